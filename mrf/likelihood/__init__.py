@@ -1,0 +1,1 @@
+"""Likelihoods of models whose normalisers have no closed form."""
