@@ -50,3 +50,9 @@ statistics:
   size: 32
   toroidal: {chains: 16, burn_in: 500, draws: 50, spacing: 20}
   fixed: {chains: 128, burn_in: 100, draws: 8, spacing: 10, discard: 6}
+
+densities:
+  photographs:
+    test_patches: 30000
+    models:
+      pca: {patches: 50000}

@@ -86,3 +86,12 @@ statistics:
   fixed: {chains: 256, burn_in: 500, draws: 10, spacing: 50, discard: 10}
   # A KL of 0.002 takes thousands of independent samples to resolve.
   groups: {pcd-5x5-16: 6, pcd-5x5-8: 1, pairwise: 1}
+
+densities:
+  bsds300:
+    models:
+      pca: {patches: 2000000}
+  vanhateren:
+    test_patches: 60000
+    models:
+      pca: {patches: 300000}

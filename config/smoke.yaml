@@ -46,3 +46,9 @@ statistics:
   size: 24
   toroidal: {chains: 4, burn_in: 20, draws: 8, spacing: 2}
   fixed: {chains: 4, burn_in: 20, draws: 8, spacing: 2, discard: 4}
+
+densities:
+  photographs:
+    test_patches: 400
+    models:
+      pca: {patches: 2000}

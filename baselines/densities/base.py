@@ -64,6 +64,9 @@ def as_points(points: ArrayLike, dimension: int | None = None) -> NDArray[Any]:
     array = np.asarray(points)
     if array.ndim != 2 or array.shape[1] == 0 or dimension not in (None, array.shape[1]):
         raise InputError(f"expected points of shape (N, {dimension or 'D'}), not {array.shape}")
-    if array.dtype.kind not in "uif" or not np.isfinite(array).all():
+    # The extremes tell, and need no array of flags as long as the points.
+    if array.dtype.kind not in "uif" or not all(
+        np.isfinite(extreme(initial=0)) for extreme in (array.min, array.max)
+    ):
         raise InputError("the points must be finite, real numbers")
     return array if array.dtype.kind == "f" else array.astype(np.float64)

@@ -1,6 +1,7 @@
 """The checked config, and the names of the files that the stages share."""
 
 import time
+from typing import NamedTuple
 
 from mrf.errors import InputError
 from plan.config import checked
@@ -17,6 +18,31 @@ STARTED = time.time()
 
 #: What `all` makes. Each stage adds its files.
 TARGETS = []
+
+
+class Section(NamedTuple):
+    """A part of the report: paragraphs, then `tables` by name, then `figures` by their stems."""
+
+    title: str
+    tables: list = []
+    figures: list = []
+    paragraphs: list = []
+
+
+class Rate(NamedTuple):
+    """A CSV file of whole-image likelihoods, and the archive of the images that it scores."""
+
+    dataset: str
+    scores: str
+    images: str
+
+
+#: The report's sections after those on the paper, by anchor. Any rule file may add to these three.
+SECTIONS = {}
+#: Files with further rows of claims.csv.
+CLAIM_PARTS = []
+#: The whole-image rates in densities.csv.
+DENSITY_RATES = []
 
 try:
     if not workflow.overwrite_configfiles:

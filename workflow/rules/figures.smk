@@ -143,7 +143,8 @@ FIGURES = dict(plan_figures())
 rule figures:
     """The figures, as PNG and PDF."""
     input:
-        [f"{RESULTS}/figures/{stem}.png" for stem in FIGURES],
+        # A function, since later rule files add to FIGURES.
+        lambda _: [f"{RESULTS}/figures/{stem}.png" for stem in FIGURES],
 
 
 TARGETS += rules.figures.input

@@ -1,10 +1,18 @@
 """The verdicts on the paper's claims, and the page that gathers all results."""
 
-REPORT_TABLES = [
-    "table1",
-    *(name for name in ("ablation", "restoration") if name in config),
-    *(("statistics", "convergence") if MODELS else ()),
-]
+PAPER_TABLES = {
+    "table1": "Denoising",
+    **{name: name.title() for name in ("ablation", "restoration") if name in config},
+    **({"statistics": "Statistics of samples"} if MODELS else {}),
+    **({"convergence": "Convergence of the samples"} if MODELS else {}),
+}
+PLACED_FIGURES = [stem for section in SECTIONS.values() for stem in section.figures]
+REPORT_SECTIONS = {
+    **{name: Section(title, [name]) for name, title in PAPER_TABLES.items()},
+    "figures": Section("Figures", figures=[s for s in FIGURES if s not in PLACED_FIGURES]),
+    **SECTIONS,
+}
+REPORT_TABLES = [name for section in REPORT_SECTIONS.values() for name in section.tables]
 # More close-ups than the paper has test images would take the page past 6 MB.
 CLOSE_UP_IMAGES = TEST_IMAGES[:68]
 CLOSE_UP_METHODS = list(dict.fromkeys([BEST_MRF, REFERENCE_METHOD, *METHODS]))[:2]
@@ -30,6 +38,7 @@ rule judge_claims:
         denoising=f"{RESULTS}/denoising.csv",
         statistics=f"{RESULTS}/statistics.csv",
         convergence=table_files("convergence")["csv"],
+        parts=CLAIM_PARTS,
     output:
         claims=f"{RESULTS}/claims.csv",
     log:
@@ -48,7 +57,7 @@ rule write_report:
         claims=f"{RESULTS}/claims.csv",
         scores=f"{RESULTS}/denoising.csv",
         tables=[table_files(name)["md"] for name in REPORT_TABLES],
-        figures=rules.figures.input,
+        figures=[f"{RESULTS}/figures/{stem}.png" for stem in FIGURES],
         archives=[
             archive
             for image in CLOSE_UP_IMAGES
@@ -69,7 +78,8 @@ rule write_report:
             name=config["name"],
             note=NOTE,
             table_names=REPORT_TABLES,
-            captions=[(plot.title, plot.caption) for plot in FIGURES.values()],
+            captions={stem: (plot.title, plot.caption) for stem, plot in FIGURES.items()},
+            sections={anchor: section._asdict() for anchor, section in REPORT_SECTIONS.items()},
             comparison={
                 "protocol": SHOWN_CONDITION[0],
                 "sigma": SHOWN_CONDITION[1],

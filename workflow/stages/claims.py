@@ -218,12 +218,21 @@ def judge(claim: Claim, run: Run, comparable: bool) -> dict[str, Any]:
 
 
 def judge_claims(
-    denoising: Path, statistics: Path, convergence: Path, claims: Path, comparable: bool
+    denoising: Path,
+    statistics: Path,
+    convergence: Path,
+    claims: Path,
+    comparable: bool,
+    parts: Sequence[Path] = (),
 ) -> None:
-    """Write claims.csv. `comparable` says whether the run is on the paper's images."""
+    """Write claims.csv: the paper's claims, then the rows that other stages judged in `parts`.
+
+    `comparable` says whether the run is on the paper's images.
+    """
     run = Run(denoising, statistics, convergence)
-    rows = [
+    rows: list[dict[Any, Any]] = [
         {"claim": claim.text} | claim._asdict() | judge(claim, run, comparable) for claim in CLAIMS
     ]
+    rows += [row for part in parts for row in read_csv(part).to_dict("records")]
     columns = "claim published measured tolerance verdict relation section note"
     write_csv(pd.DataFrame(rows)[columns.split()], claims)

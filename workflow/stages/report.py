@@ -31,7 +31,8 @@ def write_report(
     name: str,
     note: str,
     table_names: list[str],
-    captions: list[tuple[str, str]],
+    captions: dict[str, tuple[str, str]],
+    sections: dict[str, dict[str, Any]],
     comparison: dict[str, Any],
 ) -> None:
     """Write the page.
@@ -39,9 +40,11 @@ def write_report(
     Parameters
     ----------
     tables, table_names
-        Markdown files, and the names by which the template places them.
+        Markdown files, and the names by which `sections` place them.
     figures, captions
-        PNG files, and the title and caption of each.
+        PNG files, and the title and caption of each by its stem.
+    sections
+        By anchor, the `title`, `paragraphs`, `tables` and `figures` of each.
     archives, comparison
         The per-image comparison has a `protocol`, a `sigma` and a `reference` method. It shows
         close-ups of its `images` under each of its `titles`, and there is an archive for each
@@ -65,10 +68,11 @@ def write_report(
             table: Markup(markdown.render(path.read_text(encoding="utf-8")))
             for table, path in zip(table_names, tables, strict=True)
         },
-        figures=[
-            {"title": title, "caption": caption} | _embedded(Image.open(path).convert("RGB"))
-            for (title, caption), path in zip(captions, figures, strict=True)
-        ],
+        figures={
+            stem: {"title": title, "caption": caption} | _embedded(Image.open(path).convert("RGB"))
+            for (stem, (title, caption)), path in zip(captions.items(), figures, strict=True)
+        },
+        sections=sections,
         comparison=comparison | _compared(scores, archives, **comparison),
     )
     report.write_text(page, encoding="utf-8")

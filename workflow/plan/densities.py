@@ -1,0 +1,129 @@
+"""What the config's `densities` section stands for."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from baselines.densities import MODELS
+from baselines.densities.pixels import VAN_HATEREN_SUFFIXES
+from mrf.errors import InputError
+from plan.config import suggest
+from plan.fingerprint import file_digest, fingerprint
+from plan.photographs import choose
+from stages.sources import bsds300_checksums
+
+VAN_HATEREN_URL = "http://bethgelab.org/datasets/vanhateren/"
+
+DEFAULT_PATCHES = 200_000
+#: The patches must fit in one job's memory.
+MAX_PATCH_BYTES = 3_100_000_000
+
+_HOW_TO_GET = (
+    f"Download .iml or .imc images of van Hateren and van der Schaaf from {VAN_HATEREN_URL}, and "
+    "put them in the folder vanhateren of MRF_DATA, or name their folder in "
+    "densities.vanhateren.folder."
+)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """One model on one data set: it is fitted to so many `patches`, and `scored` on so many."""
+
+    kind: str
+    patches: int
+    scored: int
+    seed: int
+    settings: dict[str, Any]
+
+    @property
+    def model_class(self) -> str:
+        """Its class, as module:name."""
+        return f"baselines.densities.{MODELS[self.kind]}"
+
+    @property
+    def code(self) -> str:
+        """A hash of the source of that class."""
+        return fingerprint(self.model_class.replace(":", "."))
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Patches of one `size`, and the models of them. `files` are van Hateren's images by name."""
+
+    size: int
+    test_patches: int
+    seed: int
+    models: dict[str, Fit]
+    files: dict[str, str] = field(default_factory=dict)
+
+    def digests(self) -> dict[str, str]:
+        """Return a hash of each of `files`."""
+        return {name: file_digest(Path(path)) for name, path in self.files.items()}
+
+
+def find_datasets(config: dict[str, Any]) -> tuple[dict[str, Dataset], list[str]]:
+    """Return the data sets that can be used, and a paragraph on each one that is skipped."""
+    datasets, skipped = {}, []
+    for name, section in config.get("densities", {}).items():
+        models = {model: _fit(name, model, section) for model in section["models"]}
+        if all(fit.scored < section["test_patches"] for fit in models.values()):
+            raise InputError(f"densities.{name} needs one model without `scored`, such as pca")
+        files = _van_hateren_files(section) if name == "vanhateren" else {}
+        if name == "vanhateren" and not files:
+            skipped.append(f"The van Hateren part was skipped for lack of its data. {_HOW_TO_GET}")
+        else:
+            sizes = section["size"], section["test_patches"], section["seed"]
+            datasets[name] = Dataset(*sizes, models, files)
+    if datasets and "vanhateren" not in config["densities"]:
+        skipped.append(
+            "The van Hateren part was skipped: this config has no section densities.vanhateren, "
+            f"as paper.yaml has. {_HOW_TO_GET}"
+        )
+    return datasets, skipped
+
+
+def bsds300_files(split: str) -> dict[str, str]:
+    """Return all the "train" or "test" photographs of BSDS300: their paths, by name."""
+    return {Path(path).stem: path for path in sorted(bsds300_checksums()) if f"/{split}/" in path}
+
+
+def _fit(dataset: str, model: str, section: dict[str, Any]) -> Fit:
+    settings, where = dict(section["models"][model]), f"densities.{dataset}.models.{model}"
+    kind = settings.pop("kind", model)
+    if kind not in MODELS:
+        raise InputError(f"{where}: {kind!r} is no kind of model. {suggest(kind, MODELS)}")
+    patches = settings.pop("patches", DEFAULT_PATCHES)
+    most = MAX_PATCH_BYTES // (4 * section["size"] ** 2)
+    if max(patches, section["test_patches"]) > most:
+        raise InputError(f"{where}: a job can hold at most {most} patches of this size")
+    scored = min(settings.pop("scored", most), section["test_patches"])
+    return Fit(kind, patches, scored, settings.pop("seed", 0), settings)
+
+
+def _van_hateren_files(section: dict[str, Any]) -> dict[str, str]:
+    if "folder" in section:
+        folder = Path(section["folder"]).expanduser()
+    elif (data := os.environ.get("MRF_DATA")) and Path(data, "vanhateren").exists():
+        folder = Path(data, "vanhateren")
+    else:
+        return {}
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"cannot read the van Hateren folder {folder}: {error.strerror}") from None
+    # One scene may be there in several forms. Taking two could put it in training and test alike.
+    files: dict[str, str] = {}
+    for suffix in sorted(VAN_HATEREN_SUFFIXES, key=lambda suffix: "imc" in suffix):
+        for path in paths:
+            if path.name.lower().endswith(suffix) and not path.name.startswith("."):
+                if not (path.is_file() and os.access(path, os.R_OK)):
+                    raise InputError(f"{path} is not a file that can be read")
+                files.setdefault(path.name[: -len(suffix)].lower(), str(path))
+    if len(files) < 3:
+        raise InputError(
+            f"{folder} holds {len(files)} van Hateren images ({', '.join(VAN_HATEREN_SUFFIXES)}), "
+            "and training, validation and test need one each; subfolders are not searched"
+        )
+    names = choose(section["images"], sorted(files), "densities.vanhateren.images")
+    return {name: files[name] for name in names}

@@ -1,0 +1,1 @@
+"""The stages that rank the density models."""
