@@ -13,6 +13,10 @@ __all__ = ["MODELS", "Density", "load", "model_class"]
 #: when it is asked for, so that a job depends on the source of its own model alone.
 MODELS = {
     "pca": "gaussian:Gaussian",
+    "gsm": "mixtures.models:GSM",
+    "mog": "mixtures.models:MixtureOfGaussians",
+    "mogsm": "mixtures.models:MixtureOfGSMs",
+    "mcgsm": "mcgsm.patches:PatchMCGSM",
 }
 
 
