@@ -51,8 +51,16 @@ statistics:
   toroidal: {chains: 16, burn_in: 500, draws: 50, spacing: 20}
   fixed: {chains: 128, burn_in: 100, draws: 8, spacing: 10, discard: 6}
 
+causal:
+  models:
+    mcgsm: {pixels: 300000, iterations: 30}
+    mcgsm-multiscale: {levels: 2, reach: 1, pixels: 150000, iterations: 10}
+  samples: {count: 4, size: 256, margin: 96}
+  textures: {reach: 4, epochs: 40, iterations: 10}
+
 densities:
   photographs:
     test_patches: 30000
     models:
       pca: {patches: 50000}
+      mcgsm: {patches: 100000, reach: 2, features: 16, pixels: 100000, epochs: 10, iterations: 0}

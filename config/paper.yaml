@@ -87,11 +87,25 @@ statistics:
   # A KL of 0.002 takes thousands of independent samples to resolve.
   groups: {pcd-5x5-16: 6, pcd-5x5-8: 1, pairwise: 1}
 
+causal:
+  models:
+    # The chapter's size: 24 neighbours and 8 components.
+    mcgsm: {pixels: 4000000, epochs: 20, iterations: 50}
+    mcgsm-multiscale: {levels: 3, reach: 2, features: 64, pixels: 1500000, epochs: 15, iterations: 10}
+    mcgsm-large:
+      {reach: 4, components: 64, scales: 2, features: 48, pixels: 4000000, epochs: 15, iterations: 0}
+  textures: {reach: 6, components: 16, features: 48, epochs: 150, iterations: 20}
+
 densities:
   bsds300:
     models:
       pca: {patches: 2000000}
+      mcgsm:
+        {patches: 2500000, reach: 4, components: 64, scales: 2, features: 48, pixels: 2000000,
+         epochs: 12, iterations: 0}
   vanhateren:
     test_patches: 60000
     models:
       pca: {patches: 300000}
+      mcgsm:
+        {patches: 500000, components: 32, scales: 2, pixels: 400000, epochs: 15, iterations: 0}

@@ -47,6 +47,13 @@ statistics:
   toroidal: {chains: 4, burn_in: 20, draws: 8, spacing: 2}
   fixed: {chains: 4, burn_in: 20, draws: 8, spacing: 2, discard: 4}
 
+causal:
+  models:
+    mcgsm: &tiny {reach: 1, components: 2, features: 4, pixels: 4000, iterations: 20}
+  samples: {count: 2, size: 32, margin: 8}
+  inpainting: {size: 24, iterations: 20}
+  textures: {<<: *tiny, levels: 1, size: 32}
+
 densities:
   photographs:
     test_patches: 400

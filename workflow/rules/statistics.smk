@@ -4,6 +4,8 @@ STATISTICS = config["statistics"]
 NATURAL_HISTOGRAMS = f"{RESULTS}/statistics/natural.npz"
 # Each group of chains is a job, so that sampling runs in parallel and a kill loses little.
 DEFAULT_GROUPS = 2
+#: The histograms of models that are not MRFs, by name. Later rule files add to it.
+OTHER_HISTOGRAMS = {}
 
 for name in STATISTICS["groups"].keys() - MODELS.keys():
     raise WorkflowError(f"statistics.groups names {name!r}, which is not in `models`")
@@ -119,8 +121,9 @@ rule measure_model:
 
 rule tabulate_statistics:
     input:
+        unpack(lambda _: {"natural": NATURAL_HISTOGRAMS} if MODELS or OTHER_HISTOGRAMS else {}),
         histograms=[histograms_file(name) for name in MODELS],
-        **({"natural": NATURAL_HISTOGRAMS} if MODELS else {}),
+        others=lambda _: list(OTHER_HISTOGRAMS.values()),
     output:
         statistics=f"{RESULTS}/statistics.csv",
         summary=list(table_files("statistics").values()),
@@ -128,7 +131,13 @@ rule tabulate_statistics:
     log:
         f"{RESULTS}/logs/tabulate_statistics.log",
     params:
-        **call("divergences:tabulate", names=list(MODELS), count=STATISTICS["patches"], note=NOTE),
+        **call(
+            "divergences:tabulate",
+            names=list(MODELS),
+            other_names=lambda _: list(OTHER_HISTOGRAMS),
+            count=STATISTICS["patches"],
+            note=NOTE,
+        ),
     resources:
         mem_mb=1000,
         runtime=10,

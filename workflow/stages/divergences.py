@@ -1,6 +1,6 @@
 """statistics.csv, its summary table, and the table of convergence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from mrf.statistics import DERIVATIVE_SCALES, INACTIVE_BELOW, RANDOM_FILTER_SIZES, kl_divergence
+from mrf.statistics import (
+    DERIVATIVE_SCALES,
+    INACTIVE_BELOW,
+    RANDOM_FILTER_SIZES,
+    GenericStatistics,
+    kl_divergence,
+)
 from stages.convergence import diagnose, write_convergence
 from stages.histograms import (
     FLOOR,
@@ -34,6 +40,13 @@ _GENERIC = [
     ("conditional", "next derivative"),
 ]
 
+_HEADINGS = {
+    "features": "Own filters",
+    "random-filters": "Random filters",
+    "derivatives": "Derivatives",
+    "conditional": "Conditional",
+}
+
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -46,17 +59,24 @@ def tabulate(
     count: int,
     note: str,
     natural: Path | None = None,
+    others: Sequence[Path] = (),
+    other_names: Sequence[str] = (),
 ) -> None:
     """Compare each named model's `histograms` with the `natural` ones, of `count` patches a set.
 
     `summary` and `convergence` are each a table's CSV, Markdown and LaTeX files. A run without
-    models has no `natural`, and gets empty tables.
+    models has no `natural`, and gets empty tables. `others` are the `GenericStatistics` of models
+    that have neither filters nor chains.
     """
     reference = read_histograms(natural) if natural else {}
     models = {name: read_histograms(path) for name, path in zip(names, histograms, strict=True)}
     rows = [
         {"model": name} | row for name, model in models.items() for row in compare(model, reference)
     ]
+    for name, path in zip(other_names, others, strict=True):
+        sampled = GenericStatistics(**read_histograms(path))
+        for patches in PATCHES:
+            rows += [{"model": name} | row for row in _generic_rows(sampled, reference, patches)]
     frame = pd.DataFrame(rows, columns=[*COLUMNS, "floor"])
     write_csv(_with_floor_rows(frame).assign(note=note), statistics)
     _write_summary(frame, summary, count, note)
@@ -66,29 +86,32 @@ def tabulate(
 
 def compare(model: Arrays, natural: Arrays) -> Iterator[dict[str, Any]]:
     """Yield the `kl` and `floor` of each of the model's statistics, for each set of patches."""
-    labels: list[dict[str, Any]] = [
-        {
-            "statistic": "features",
-            "detail": f"filter {index}",
-            "activity": activity,
-            "active": bool(activity >= INACTIVE_BELOW),
-        }
-        for index, activity in enumerate(model["activity"], 1)
-    ]
-    labels += [{"statistic": statistic, "detail": detail} for statistic, detail in _GENERIC]
-    own = model["natural_features"]
+    own, sampled = model["natural_features"], model["features"].sum(axis=(0, 1))
     for patches, index in PATCHES.items():
-        generic = natural_statistics(natural, index)
-        floors = np.hstack(
-            [kl_divergence(own[index], own[FLOOR]), *generic.kl(natural_statistics(natural, FLOOR))]
-        )
-        kls = np.full(len(labels), np.nan)
-        if (sampled := model["features"].sum(axis=(0, 1))).any():
-            kls[:] = np.hstack(
-                [kl_divergence(own[index], sampled), *generic.kl(sampled_statistics(model))]
-            )
-        for label, kl, floor in zip(labels, kls, floors, strict=True):
-            yield label | {"patches": patches, "kl": kl, "floor": floor}
+        floors = kl_divergence(own[index], own[FLOOR])
+        kls = kl_divergence(own[index], sampled) if sampled.any() else np.full(len(floors), np.nan)
+        for place, activity in enumerate(model["activity"]):
+            yield {
+                "statistic": "features",
+                "detail": f"filter {place + 1}",
+                "activity": activity,
+                "active": bool(activity >= INACTIVE_BELOW),
+                "patches": patches,
+                "kl": kls[place],
+                "floor": floors[place],
+            }
+        yield from _generic_rows(sampled_statistics(model), natural, patches)
+
+
+def _generic_rows(
+    sampled: GenericStatistics, natural: Arrays, patches: str
+) -> Iterator[dict[str, Any]]:
+    reference = natural_statistics(natural, PATCHES[patches])
+    floors = np.hstack(reference.kl(natural_statistics(natural, FLOOR)))
+    usable = sampled.derivatives.any()
+    kls = np.hstack(reference.kl(sampled)) if usable else np.full(len(floors), np.nan)
+    for (kind, detail), kl, floor in zip(_GENERIC, kls, floors, strict=True):
+        yield {"statistic": kind, "detail": detail, "patches": patches, "kl": kl, "floor": floor}
 
 
 def _with_floor_rows(frame: pd.DataFrame) -> pd.DataFrame:
@@ -110,13 +133,13 @@ def _write_summary(frame: pd.DataFrame, files: list[Path], count: int, note: str
         .reset_index()
     )
     write_csv(table.assign(note=note), csv)
-    header = ["Model", "Own filters", "Random filters", "Derivatives", "Conditional"]
+    header = ["Model", *_HEADINGS.values()]
     tables = []
     for patches, source in zip(PATCHES, ("training", "test"), strict=True):
-        cells = [
-            [str(model), *(_cell(row.largest_kl, row.largest_floor) for row in rows.itertuples())]
-            for model, rows in table[table["patches"] == patches].groupby("model", sort=False)
-        ]
+        cells = []
+        for model, rows in table[table["patches"] == patches].groupby("model", sort=False):
+            found = {row.statistic: _cell(row) for row in rows.itertuples()}
+            cells.append([str(model), *(found.get(kind, "") for kind in _HEADINGS)])
         caption = (
             f"{note} Largest KL divergence (nats) of each kind, from {count} fresh patches of the "
             f"{source} photographs to the model's samples. In brackets: the floor, with other "
@@ -126,5 +149,5 @@ def _write_summary(frame: pd.DataFrame, files: list[Path], count: int, note: str
     write_tables(md, tex, tables)
 
 
-def _cell(kl: float, floor: float) -> str:
-    return f"{number(kl, 4) or 'no samples'} ({number(floor, 4)})"
+def _cell(row: Any) -> str:
+    return f"{number(row.largest_kl, 4) or 'no samples'} ({number(row.largest_floor, 4)})"

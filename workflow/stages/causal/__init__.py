@@ -1,0 +1,1 @@
+"""The MCGSM on whole images."""
