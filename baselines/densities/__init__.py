@@ -13,6 +13,15 @@ __all__ = ["MODELS", "Density", "load", "model_class"]
 #: when it is asked for, so that a job depends on the source of its own model alone.
 MODELS = {
     "pca": "gaussian:Gaussian",
+    "ica": "linear.models:ICA",
+    "isa": "linear.models:ISA",
+    "hica": "linear.hierarchical:HierarchicalICA",
+    "l2": "linear.models:Elliptical",
+    "lp": "linear.models:LpSpherical",
+    "lp-nested": "linear.models:LpNested",
+    "oica": "intractable.overcomplete:OvercompleteICA",
+    "pot": "intractable.product:ProductOfExperts",
+    "dbn": "intractable.belief:DeepBeliefNetwork",
     "gsm": "mixtures.models:GSM",
     "mog": "mixtures.models:MixtureOfGaussians",
     "mogsm": "mixtures.models:MixtureOfGSMs",
