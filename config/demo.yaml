@@ -30,7 +30,7 @@ models:
 
 denoising:
   quality: standard
-  methods: [roth-black, cd-3x3-8, pcd-3x3-fixed, pcd-3x3-8, shipped, bls-gsm, nlsc, bm3d]
+  methods: [roth-black, cd-3x3-8, pcd-3x3-fixed, pcd-3x3-8, shipped, bls-gsm, nlsc, epll, bm3d]
 
 ablation:
   base: pcd-3x3-8
@@ -61,6 +61,11 @@ causal:
 densities:
   photographs:
     test_patches: 30000
+    epll: mog
     models:
       pca: {patches: 50000}
+      gsm: {patches: 50000}
+      mog: {components: 64, patches: 400000, updates: 12}
+      mogsm: {components: 32, patches: 200000, updates: 12}
+      mogsm-symmetric: {kind: mogsm, components: 32, symmetric: true, patches: 200000, updates: 12}
       mcgsm: {patches: 100000, reach: 2, features: 16, pixels: 100000, epochs: 10, iterations: 0}

@@ -47,6 +47,7 @@ denoising:
     - pcd-5x5-16
     - bls-gsm
     - nlsc
+    - epll
     - bm3d
 
 # The base model is trained in full from each seed. The variants train briefly, as "brief" does.
@@ -98,8 +99,14 @@ causal:
 
 densities:
   bsds300:
+    epll: mog
     models:
       pca: {patches: 2000000}
+      gsm: {patches: 1000000}
+      mog: {components: 200, patches: 8000000}
+      mogsm: {components: 200, scales: 16, patches: 6000000}
+      mogsm-symmetric:
+        {kind: mogsm, components: 384, scales: 16, symmetric: true, patches: 10000000}
       mcgsm:
         {patches: 2500000, reach: 4, components: 64, scales: 2, features: 48, pixels: 2000000,
          epochs: 12, iterations: 0}
@@ -107,5 +114,9 @@ densities:
     test_patches: 60000
     models:
       pca: {patches: 300000}
+      gsm: {patches: 300000, updates: 20}
+      # The chapter's mixtures have 32 components.
+      mog: {components: 32, patches: 1200000, updates: 15}
+      mogsm: {components: 32, scales: 16, patches: 1200000, updates: 15}
       mcgsm:
         {patches: 500000, components: 32, scales: 2, pixels: 400000, epochs: 15, iterations: 0}

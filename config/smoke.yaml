@@ -25,7 +25,7 @@ models:
 
 denoising:
   quality: fast
-  methods: [roth-black, cd-3x3-8, pcd-3x3-8, bls-gsm, bm3d]
+  methods: [roth-black, cd-3x3-8, pcd-3x3-8, bls-gsm, epll, bm3d]
 
 ablation:
   base: pcd-3x3-8
@@ -57,5 +57,7 @@ causal:
 densities:
   photographs:
     test_patches: 400
+    epll: mog
     models:
       pca: {patches: 2000}
+      mog: {components: 3, patches: 2000, updates: 3}

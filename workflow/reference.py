@@ -8,9 +8,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 
 from mrf.errors import InputError
+from mrf.files import atomic_path
+from plan.densities import SHIPPED_MIXTURE, epll_mixture
 from plan.fingerprint import file_digest
 from stages.sheets import read_csv
 
@@ -27,6 +30,7 @@ TOLERANCES = {
     "denoising.csv": (["protocol", "sigma", "method"], {"psnr": 0.05, "ssim": 0.003}),
     "ablation.csv": (["variant"], {"psnr": 0.1}),
     "tables/restoration.csv": (["experiment", "case"], {"psnr": 0.1, "coverage": 0.01}),
+    "densities.csv": (["dataset", "model"], {"multi_information": 0.01}),
 }
 
 
@@ -59,6 +63,15 @@ def publish(run: Path, reference: Path, shipped: Path) -> None:
     for model in models:
         shutil.copyfile(model, shipped / model.name)
     print(f"Copied {size / 1e6:.1f} MB to {reference}, and {len(models)} models to {shipped}")
+
+
+def ship_mixture(run: Path, shipped: Path) -> None:
+    """Replace EPLL's default mixture with a compressed copy of the run's, if it trained one."""
+    config = json.loads((run / "run.json").read_bytes())["config"]
+    if trained := epll_mixture(config, str(run)):
+        with np.load(trained) as arrays, atomic_path(shipped) as partial:
+            np.savez_compressed(partial, **arrays)
+        print(f"Copied EPLL's mixture to {shipped}")
 
 
 def compare(run: Path, reference: Path) -> pd.DataFrame:
@@ -121,6 +134,7 @@ def main() -> int:
     try:
         if arguments.action == "publish":
             publish(arguments.run, REFERENCE, ROOT / "mrf/model/shipped")
+            ship_mixture(arguments.run, SHIPPED_MIXTURE)
             return 0
         table = compare(arguments.run, REFERENCE)
     except InputError as error:

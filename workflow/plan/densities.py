@@ -5,15 +5,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import baselines
 from baselines.densities import MODELS
 from baselines.densities.pixels import VAN_HATEREN_SUFFIXES
 from mrf.errors import InputError
 from plan.config import suggest
 from plan.fingerprint import file_digest, fingerprint
+from plan.jobs import slug
 from plan.photographs import choose
 from stages.sources import bsds300_checksums
 
 VAN_HATEREN_URL = "http://bethgelab.org/datasets/vanhateren/"
+
+#: EPLL's default mixture. Importing the denoiser for its path would make every plan wait for numba.
+SHIPPED_MIXTURE = Path(baselines.__file__).parent / "denoisers/patch_mixture/mixture.npz"
 
 DEFAULT_PATCHES = 200_000
 #: The patches must fit in one job's memory.
@@ -81,6 +86,29 @@ def find_datasets(config: dict[str, Any]) -> tuple[dict[str, Dataset], list[str]
             f"as paper.yaml has. {_HOW_TO_GET}"
         )
     return datasets, skipped
+
+
+def density_path(results: str, dataset: str, model: str) -> str:
+    """Return the file of a fitted model."""
+    return f"{results}/densities/{dataset}/models/{slug(model)}.npz"
+
+
+def epll_mixture(config: dict[str, Any], results: str) -> str | None:
+    """Return the file of the mixture that the config trains for EPLL, if it names one."""
+    sections = {name: part for name, part in config.get("densities", {}).items() if "epll" in part}
+    if len(sections) > 1:
+        raise InputError("both densities.bsds300 and densities.photographs name `epll`: keep one")
+    for dataset, section in sections.items():
+        mixtures = [
+            name for name in section["models"] if _fit(dataset, name, section).kind == "mog"
+        ]
+        if (name := section["epll"]) not in mixtures:
+            raise InputError(
+                f"densities.{dataset}.epll must name one of its models of kind mog, and {name!r} "
+                f"is none. {suggest(name, mixtures)}"
+            )
+        return density_path(results, dataset, name)
+    return None
 
 
 def bsds300_files(split: str) -> dict[str, str]:

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,11 +12,12 @@ from typing import Any
 import mrf
 from mrf.errors import InputError
 from plan.config import suggest
+from plan.densities import SHIPPED_MIXTURE, epll_mixture
 from plan.fingerprint import file_digest, fingerprint
 from plan.jobs import slug
 from stages.sources import ROTH_BLACK_PATH
 
-BASELINES = ("bm3d", "bls-gsm", "nlsc", "roth-black")
+BASELINES = ("bm3d", "bls-gsm", "nlsc", "roth-black", "epll")
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,8 @@ def _method(use: str, config: dict[str, Any], results: str) -> Method:
     if model := _model(use, config, results):
         settings = model.settings | {"quality": config["denoising"]["quality"]}
         return Method(model.stage, settings, model.inputs, model.depends)
+    if use == "epll":
+        return _epll(epll_mixture(config, results))
     if use in BASELINES:
         inputs = {
             "nlsc": {"dictionary": f"{results}/nlsc/dictionary-{{sigma}}.npy"},
@@ -108,6 +111,13 @@ def _method(use: str, config: dict[str, Any], results: str) -> Method:
         f"denoising.methods names {use!r}, which is not a model, a baseline, a .json file or a "
         f"module:function. {suggest(use, known)}"
     )
+
+
+def _epll(trained: str | None) -> Method:
+    if trained:
+        return Method("denoise_epll:denoise", inputs={"mixture": trained})
+    method = _function("baselines.denoisers:epll", {}, None)
+    return replace(method, depends=method.depends + file_digest(SHIPPED_MIXTURE))
 
 
 def _function(function: str, inputs: dict[str, str], skipped: str | None) -> Method:

@@ -1,6 +1,6 @@
 """The chapter's density models: fit and score each on each data set, and rank them."""
 
-from plan.densities import bsds300_files, find_datasets
+from plan.densities import bsds300_files, density_path, find_datasets
 
 try:
     DATASETS, SKIPPED_DATASETS = find_datasets(config)
@@ -17,7 +17,7 @@ def density_images(dataset, split):
 
 
 def density_file(dataset, name):
-    return f"{RESULTS}/densities/{dataset}/models/{slug(name)}.npz"
+    return density_path(RESULTS, dataset, name)
 
 
 def density_scores(dataset, name):

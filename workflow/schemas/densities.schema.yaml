@@ -10,6 +10,7 @@ properties:
     properties:
       size: {type: integer, minimum: 2, maximum: 32, default: 8}
       test_patches: {type: integer, minimum: 100, maximum: 4000000, default: 1000000}
+      epll: {type: string}
       seed: &seed {type: integer, minimum: 0, default: 0}
       models: &models
         type: object

@@ -23,7 +23,7 @@ def psnr(image):
     return peak_signal_noise_ratio(CLEAN, image, data_range=255)
 
 
-@pytest.fixture(scope="module", params=["bm3d", "bls_gsm", "nlsc", "roth_black"])
+@pytest.fixture(scope="module", params=["bm3d", "bls_gsm", "nlsc", "roth_black", "epll"])
 def denoise(request, write_experts):
     if request.param == "bm3d" and (reason := denoisers.bm3d_unavailable()):
         pytest.skip(reason)
