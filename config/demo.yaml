@@ -64,6 +64,15 @@ densities:
     epll: mog
     models:
       pca: {patches: 50000}
+      ica: &linear {patches: 50000, steps: 1000}
+      isa: *linear
+      hica: {<<: *linear, layers: 3, later_steps: 300}
+      l2: *linear
+      lp: *linear
+      lp-nested: *linear
+      oica: {ica_steps: 500, chains: 2000, steps: 400, annealing_steps: 200, scored: 150}
+      pot: {patches: 50000, steps: 600, annealing_steps: 500}
+      dbn: {patches: 50000, steps: 800, annealing_steps: 1000, scored: 1500}
       gsm: {patches: 50000}
       mog: {components: 64, patches: 400000, updates: 12}
       mogsm: {components: 32, patches: 200000, updates: 12}

@@ -102,6 +102,15 @@ densities:
     epll: mog
     models:
       pca: {patches: 2000000}
+      ica: &linear {patches: 1000000, steps: 6000}
+      isa: *linear
+      hica: {<<: *linear, layers: 8, later_steps: 1500}
+      l2: *linear
+      lp: *linear
+      lp-nested: *linear
+      oica: {chains: 20000, steps: 8000, scored: 1000}
+      pot: {patches: 1000000, steps: 6000, annealing_steps: 4000}
+      dbn: {patches: 1000000, steps: 6000, scored: 20000}
       gsm: {patches: 1000000}
       mog: {components: 200, patches: 8000000}
       mogsm: {components: 200, scales: 16, patches: 6000000}
@@ -114,6 +123,15 @@ densities:
     test_patches: 60000
     models:
       pca: {patches: 300000}
+      ica: &wide {patches: 500000, steps: 4000}
+      isa: *wide
+      hica: {<<: *wide, later_steps: 1000}
+      l2: *wide
+      lp: *wide
+      lp-nested: *wide
+      oica: {steps: 2500, scored: 240}
+      pot: {patches: 500000, steps: 3000, annealing_steps: 2000}
+      dbn: {patches: 500000, scored: 6000}
       gsm: {patches: 300000, updates: 20}
       # The chapter's mixtures have 32 components.
       mog: {components: 32, patches: 1200000, updates: 15}

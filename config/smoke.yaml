@@ -60,4 +60,7 @@ densities:
     epll: mog
     models:
       pca: {patches: 2000}
+      ica: {patches: 2000, steps: 20}
+      lp: {patches: 2000, steps: 20}
+      pot: {patches: 2000, steps: 20, chains: 4, annealing_steps: 20, burn_in: 10}
       mog: {components: 3, patches: 2000, updates: 3}
