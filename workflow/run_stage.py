@@ -7,6 +7,7 @@ import inspect
 import json
 import logging
 import os
+import resource
 import sys
 import time
 from contextlib import ExitStack
@@ -52,7 +53,10 @@ def main() -> int:
     except InputError as error:
         print("Error:", *str(error).splitlines())
         return 1
-    print(f"Finished in {time.perf_counter() - start:.1f} s ({time.process_time():.1f} s of CPU)")
+    seconds, cpu = time.perf_counter() - start, time.process_time()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+    print(f"Finished in {seconds:.1f} s ({cpu:.1f} s of CPU), with a peak of {gigabytes:.2f} GB")
     return 0
 
 
