@@ -62,11 +62,13 @@ def model(name: str) -> mrf.FieldOfExperts:
     return mrf.load(path)
 
 
-def timed(work: Callable[[], Any], at_least: float = 0.0) -> tuple[float, Any]:
+def timed(
+    work: Callable[[], Any], at_least: float = 0.0, clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Any]:
     """Return the median seconds of `work`, repeated for `at_least` seconds, and its last result."""
     times: list[float] = []
     while not times or sum(times) < at_least:
-        start = time.perf_counter()
+        start = clock()
         result = work()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return float(np.median(times)), result
