@@ -62,6 +62,7 @@ densities:
   photographs:
     test_patches: 30000
     epll: mog
+    ensembles: {ensemble: [mcgsm, mogsm-symmetric]}
     models:
       pca: {patches: 50000}
       ica: &linear {patches: 50000, steps: 1000}

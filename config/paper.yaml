@@ -100,6 +100,7 @@ causal:
 densities:
   bsds300:
     epll: mog
+    ensembles: {ensemble: [mcgsm, mogsm-symmetric]}
     models:
       pca: {patches: 2000000}
       ica: &linear {patches: 1000000, steps: 6000}

@@ -58,6 +58,7 @@ densities:
   photographs:
     test_patches: 400
     epll: mog
+    ensembles: {ensemble: [pca, mog]}
     models:
       pca: {patches: 2000}
       ica: {patches: 2000, steps: 20}

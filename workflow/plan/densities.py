@@ -54,12 +54,16 @@ class Fit:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Patches of one `size`, and the models of them. `files` are van Hateren's images by name."""
+    """Patches of one `size`, and the models of them.
+
+    `ensembles` are equal mixtures of those models, and `files` are van Hateren's images by name.
+    """
 
     size: int
     test_patches: int
     seed: int
     models: dict[str, Fit]
+    ensembles: dict[str, list[str]]
     files: dict[str, str] = field(default_factory=dict)
 
     def digests(self) -> dict[str, str]:
@@ -74,12 +78,13 @@ def find_datasets(config: dict[str, Any]) -> tuple[dict[str, Dataset], list[str]
         models = {model: _fit(name, model, section) for model in section["models"]}
         if all(fit.scored < section["test_patches"] for fit in models.values()):
             raise InputError(f"densities.{name} needs one model without `scored`, such as pca")
+        ensembles = _ensembles(name, section, models)
         files = _van_hateren_files(section) if name == "vanhateren" else {}
         if name == "vanhateren" and not files:
             skipped.append(f"The van Hateren part was skipped for lack of its data. {_HOW_TO_GET}")
         else:
             sizes = section["size"], section["test_patches"], section["seed"]
-            datasets[name] = Dataset(*sizes, models, files)
+            datasets[name] = Dataset(*sizes, models, ensembles, files)
     if datasets and "vanhateren" not in config["densities"]:
         skipped.append(
             "The van Hateren part was skipped: this config has no section densities.vanhateren, "
@@ -127,6 +132,20 @@ def _fit(dataset: str, model: str, section: dict[str, Any]) -> Fit:
         raise InputError(f"{where}: a job can hold at most {most} patches of this size")
     scored = min(settings.pop("scored", most), section["test_patches"])
     return Fit(kind, patches, scored, settings.pop("seed", 0), settings)
+
+
+def _ensembles(dataset: str, section: dict[str, Any], fits: dict[str, Fit]) -> dict[str, list[str]]:
+    ensembles = section.get("ensembles", {})
+    for name, members in ensembles.items():
+        where = f"densities.{dataset}.ensembles.{name}"
+        if name in fits:
+            raise InputError(f"{where} has the name of a model: rename one")
+        for member in members:
+            if member not in fits:
+                raise InputError(f"{where}: there is no model {member!r}. {suggest(member, fits)}")
+            if fits[member].scored < section["test_patches"]:
+                raise InputError(f"{where}: {member} must score all test patches: drop `scored`")
+    return ensembles
 
 
 def _van_hateren_files(section: dict[str, Any]) -> dict[str, str]:

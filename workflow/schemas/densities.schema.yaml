@@ -23,6 +23,9 @@ properties:
             patches: {type: integer, minimum: 100}
             scored: {type: integer, minimum: 10}
             seed: {type: integer, minimum: 0}
+      ensembles: &ensembles
+        type: object
+        additionalProperties: {type: array, items: {type: string}, minItems: 2, uniqueItems: true}
   photographs: *photographs
   vanhateren:
     type: object
@@ -35,3 +38,4 @@ properties:
       test_patches: {type: integer, minimum: 100, maximum: 4000000, default: 100000}
       seed: *seed
       models: *models
+      ensembles: *ensembles

@@ -24,7 +24,7 @@ def describe(
     points, means = read_patches(test, size, test_patches, seed)
     squares = np.mean((means - fitted.mean()) ** 2) / fitted.var()
     description = {
-        "images": len(read_images(test)),
+        "images": list(read_images(test)),
         "pixels": size * size,
         "entropy": marginal_entropy(points[:, 0] + means),
         "mean_term": log_jacobian(size) - (squares + np.log(2 * np.pi * fitted.var())) / 2,

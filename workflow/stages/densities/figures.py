@@ -1,0 +1,86 @@
+"""Figures 1.6 and 1.7 of the chapter."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from baselines import densities
+from baselines.densities.base import Array
+from baselines.densities.patches import to_patches
+from mrf.plots import save_figure
+from mrf.plots.style import BLUE, INK, VERMILION, WIDTH, literal, show_image, styled
+from stages.densities.cutting import read_patches
+from stages.sheets import read_csv
+
+#: A panel of Figure 1.7 has this many patches along each side.
+GRID = 6
+
+_MARKS = {"exact": "", "estimate": "≈ ", "lower bound": "≥ "}
+
+
+@styled
+def ranking(table: Path, files: list[Path], note: str) -> None:
+    """Figure 1.6, with a panel for each data set."""
+    groups = read_csv(table).groupby("dataset", sort=False)
+    figure = Figure(figsize=(WIDTH / 2 * max(len(groups), 1.4), 0.9 + 0.16 * groups.size().max()))
+    for axes, (dataset, rows) in zip(
+        figure.subplots(1, len(groups), squeeze=False)[0], groups, strict=True
+    ):
+        _draw_ranking(axes, rows.sort_values(["unit", "multi_information"]))
+        axes.set(title=literal(str(dataset)), xlabel="Multi-information (bits a pixel)")
+    save_figure(figure, *files, note=note)
+
+
+def _draw_ranking(axes: Axes, rows: pd.DataFrame) -> None:
+    # A gap keeps the whole-image rates apart from the patch models.
+    places = np.arange(len(rows)) + 0.8 * (rows.unit == "pixel").to_numpy()
+    for place, row in zip(places, rows.to_dict("records"), strict=True):
+        value, colour = row["multi_information"], BLUE if row["unit"] == "patch" else VERMILION
+        reach = np.nan_to_num(row["gain_high"] - row["gain"])
+        face = colour if row["exactness"] == "exact" else "white"
+        axes.errorbar(value, place, xerr=reach, fmt="o", color=colour, mfc=face, ms=3.5, lw=0.8)
+        axes.annotate(
+            f"{_MARKS[row['exactness']]}{value:.3f}",
+            (value + reach, place),
+            xytext=(4, 0),
+            textcoords="offset points",
+            va="center",
+            fontsize=6.5,
+            color=INK,
+        )
+    axes.set_yticks(places, list(map(literal, rows.model)))
+    low, high = axes.get_xlim()
+    axes.set(xlim=(low, high + 0.14 * (high - low)), ylim=(-0.7, places[-1] + 0.7))
+
+
+@styled
+def samples(
+    models: list[Path],
+    images: Path,
+    files: list[Path],
+    names: list[str],
+    size: int,
+    seed: int,
+    note: str,
+) -> None:
+    """Figure 1.7: each model's samples, and patches of `images`, on one grey scale."""
+    rng = np.random.default_rng(seed)
+    panels = [densities.load(path).sample(GRID**2, rng) for path in models]
+    panels.append(read_patches(images, size, GRID**2, seed).points)
+    limit = 2.5 * float(panels[-1].std())
+    rows = math.ceil(len(panels) / 3)
+    figure = Figure(figsize=(0.75 * WIDTH, rows * (WIDTH / 4 + 0.2)))
+    for index, (title, points) in enumerate(zip([*names, "Natural images"], panels, strict=True)):
+        axes = figure.add_subplot(rows, 3, index + 1)
+        show_image(axes, _tiled(to_patches(points)), -limit, limit)
+        axes.set_title(literal(title))
+    save_figure(figure, *files, note=note)
+
+
+def _tiled(patches: Array) -> Array:
+    framed = np.pad(patches, [(0, 0), (0, 1), (0, 1)], constant_values=np.nan)
+    return np.block([list(row) for row in np.split(framed, GRID)])[:-1, :-1]
