@@ -12,6 +12,7 @@ from skimage import data
 
 import mrf
 from mrf.images import to_grey
+from mrf.model import load_experts
 
 SMALL, MEDIUM, LARGE, HUGE = (64, 64), (321, 481), (1632, 2448), (4000, 6000)
 MODELS = ["3×3×8", "5×5×16", "7×7×24"]
@@ -54,12 +55,12 @@ def describe(shape: tuple[int, int]) -> str:
 def model(name: str) -> mrf.FieldOfExperts:
     """Return one of `MODELS`. None of 7×7 is shipped, so that one is trained briefly."""
     if name != "7×7×24":
-        return mrf.load({"3×3×8": "pcd-3x3-8", "5×5×16": "pcd-5x5-16"}[name])
+        return load_experts({"3×3×8": "pcd-3x3-8", "5×5×16": "pcd-5x5-16"}[name])
     path = Path("results/benchmark-7x7-24.json")
     if not path.exists():
         path.parent.mkdir(exist_ok=True)
         mrf.train([data.camera(), *photographs()[1:]], size=7, count=24, updates=600).save(path)
-    return mrf.load(path)
+    return load_experts(path)
 
 
 def timed(

@@ -10,7 +10,7 @@ from benchmarks.subjects import MEDIUM, MODELS, Rows, add_noise, model, photogra
 from benchmarks.textbook import TextbookSampler
 from mrf.learning import Settings
 from mrf.learning.data import TrainingSet
-from mrf.learning.trainer import Trainer
+from mrf.learning.expert_trainer import ExpertTrainer
 from mrf.sampling import GibbsSampler, TileSolver
 from mrf.sampling.observations import Pixelwise
 from mrf.sampling.prior import prior_solver
@@ -59,7 +59,7 @@ def measure() -> Rows:
             }
             for threads in (1, 2):
                 settings = Settings(size=field.size, count=field.count, chains=_CHAINS)
-                trainer = Trainer(TrainingSet(photographs()), settings, None, threads)
+                trainer = ExpertTrainer(TrainingSet(photographs()), settings, None, threads)
                 row[f"update_ms_{threads}"] = 1000 * timed(trainer.update, at_least=2)[0]
             rows.append(
                 row | {"kernel_gflops": _kernel_rate(field) / 1e9, "sgemm_gflops": sgemm / 1e9}

@@ -8,7 +8,7 @@ from scipy import sparse
 from sksparse.cholmod import analyze
 
 from mrf.model import EPSILON, Boundary, FieldOfExperts
-from mrf.sampling.exact import draw_precisions, filter_matrix
+from mrf.sampling.exact import filter_matrix
 
 
 class TextbookSampler:
@@ -45,7 +45,7 @@ class TextbookSampler:
         # In pieces, the temporaries stay in cache.
         pieces = np.array_split(responses, max(responses.size // 4096, 1))
         precisions = np.concatenate(
-            [draw_precisions(self.model, part, self.rng) for part in pieces]
+            [self.model.draw_precisions(part, self.rng) for part in pieces]
         ).ravel()
         self.factor.cholesky_inplace(self._prior_precision(precisions), beta=self.diagonal)
         noise = self.transposed @ (np.sqrt(precisions) * self.rng.standard_normal(precisions.size))

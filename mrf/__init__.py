@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mrf.errors import InputError
     from mrf.learning import train
-    from mrf.model import FieldOfExperts, load, shipped_models
+    from mrf.model import FieldOfExperts, GatedField, load, shipped_models
     from mrf.restoration import Posterior, deblur, denoise, estimate_sigma, inpaint, posterior
     from mrf.sampling import sample
 
 __all__ = [
     "FieldOfExperts",
+    "GatedField",
     "InputError",
     "Posterior",
     "deblur",
@@ -29,7 +30,7 @@ __all__ = [
 _SUBPACKAGES = {
     "errors": ("InputError",),
     "learning": ("train",),
-    "model": ("FieldOfExperts", "load", "shipped_models"),
+    "model": ("FieldOfExperts", "GatedField", "load", "shipped_models"),
     "restoration": ("Posterior", "deblur", "denoise", "estimate_sigma", "inpaint", "posterior"),
     "sampling": ("sample",),
 }

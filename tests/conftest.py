@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from skimage import data
 
-from mrf.model import STANDARD_VARIANCES, FieldOfExperts
+from mrf.model import STANDARD_VARIANCES, FieldOfExperts, GatedField
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +27,20 @@ def random_model():
         filters /= np.linalg.norm(filters, axis=(1, 2), keepdims=True)
         weights = STANDARD_VARIANCES ** (0.5 - 0.5 / count) * rng.uniform(0.5, 2, (count, 15))
         return FieldOfExperts(filters, STANDARD_VARIANCES, weights)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def random_gated(random_model):
+    """Makes a gated field whose states, from flat to rough, are about equally likely."""
+
+    def make(size, count, states, stride, seed=0):
+        contrasts = np.geomspace(3, 30, states)
+        spread = np.random.default_rng(seed).lognormal(0, 0.5, (states, count))
+        precisions = stride**2 / count / contrasts[:, None] ** 2 * spread
+        filters = random_model(size, count, seed).filters
+        return GatedField(filters, precisions, -(stride**2) * np.log(contrasts), stride)
 
     return make
 

@@ -1,7 +1,7 @@
 """The commands train, sample and show."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -10,6 +10,9 @@ from mrf.cli.messages import warn
 from mrf.cli.options import MODEL_HELP, DataRange, Quiet, Seed, Threads
 from mrf.cli.outputs import check_distinct, check_suffix, check_writable
 from mrf.errors import InputError
+
+if TYPE_CHECKING:
+    from mrf.model import Field
 
 Model = Annotated[str, Argument(metavar="MODEL", help=MODEL_HELP)]
 
@@ -24,6 +27,8 @@ def train(
     output: Annotated[Path, Argument(metavar="MODEL.json", help="The model file to write.")],
     size: Annotated[int | None, _count("The side of a filter, in pixels.")] = None,
     count: Annotated[int | None, _count("The number of filters.")] = None,
+    states: Annotated[int | None, _count("Learn a gated field with this many states.")] = None,
+    stride: Annotated[int | None, _count("The distance between a gated field's cliques.")] = None,
     updates: Annotated[int | None, _count("The number of gradient steps.")] = None,
     chains: Annotated[int | None, _count("The number of persistent chains.")] = None,
     patch_size: Annotated[int | None, _count("The side of a chain's image, in pixels.")] = None,
@@ -41,6 +46,7 @@ def train(
     Examples:
       mrf train photos/ prior.json
       mrf train scans/ prior.json --size 3 --count 8 --data-range 4095
+      mrf train photos/ gated.json --states 64 --size 8 --stride 4 --count 64
       mrf denoise noisy.png clean.png --model prior.json
     """
     from mrf.cli.training_images import read_training_images
@@ -56,6 +62,8 @@ def train(
     given = {
         "size": size,
         "count": count,
+        "states": states,
+        "stride": stride,
         "updates": updates,
         "chains": chains,
         "patch_size": patch_size,
@@ -130,7 +138,7 @@ def show(
     model: Model,
     output: Annotated[Path, Argument(metavar="FIGURE", help="A .png, .pdf or .svg file.")],
 ) -> None:
-    """Draw a prior's filters and potentials, and list its settings.
+    """Draw a prior's filters and its potentials or states, and list its settings.
 
     \b
     Examples:
@@ -154,5 +162,8 @@ def _check_output(output: Path, suffixes: list[str], model: str) -> None:
     check_distinct([output], [Path(model)])
 
 
-def _describe(model: "mrf.FieldOfExperts") -> str:
-    return f"{model.count} filters of {model.size}x{model.size}"
+def _describe(model: "Field") -> str:
+    filters = f"{model.count} filters of {model.size}x{model.size}"
+    if isinstance(model, mrf.GatedField):
+        return f"{filters} at stride {model.stride}, gated by {model.states} states"
+    return filters

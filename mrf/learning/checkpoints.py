@@ -2,13 +2,16 @@
 
 import json
 import logging
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 
 from mrf.errors import InputError
 from mrf.files import atomic_path
+from mrf.learning.settings import Settings
 from mrf.learning.trainer import Trainer
 
 FORMAT_VERSION = 1
@@ -28,6 +31,12 @@ def save_checkpoint(path: Path, trainer: Trainer, key: str, history: list[list[f
         np.savez(file, header=json.dumps(header), history=np.array(history), **trainer.state)
 
 
+def _completed(key: str) -> list[Any]:
+    """Give the settings that a checkpoint does not name their defaults."""
+    settings, start = json.loads(key)
+    return [asdict(Settings()) | settings, start]
+
+
 def resume(path: Path, trainer: Trainer, key: str) -> list[list[float]]:
     """Restore the state saved under `key`, if there is one, and return its history."""
     if not path.exists():
@@ -37,7 +46,7 @@ def resume(path: Path, trainer: Trainer, key: str) -> list[list[float]]:
             header = json.loads(saved["header"].item())
             if header["format_version"] > FORMAT_VERSION:
                 raise ValueError("a newer release wrote it")
-            if header["key"] != key:
+            if _completed(header["key"]) != _completed(key):
                 logger.warning("%s is of other settings or images, so training starts afresh", path)
                 return []
             trainer.state = {name: saved[name] for name in trainer.state}

@@ -8,16 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mrf.errors import InputError
-from mrf.sampling.clique_averages import Cliques
+from mrf.sampling.cliques import Cliques
 
 
 class TrainingSet:
-    """Grey images of any sizes, held in one array."""
+    """Grey images of any sizes, held in one array. With `mirror`, their mirror images too."""
 
-    def __init__(self, images: Iterable[ArrayLike]) -> None:
+    def __init__(self, images: Iterable[ArrayLike], mirror: bool = False) -> None:
         arrays = [np.asarray(image) for image in images]
         if not arrays or any(array.ndim != 2 or array.dtype.kind not in "uif" for array in arrays):
             raise InputError("training needs a sequence of grey images, each of shape (H, W)")
+        if mirror:
+            arrays += [array[:, ::-1] for array in arrays]
         self._shapes = np.array([array.shape for array in arrays])
         self._starts = np.cumsum([0, *self._shapes.prod(axis=1)])
         self._pixels = np.concatenate([array.ravel() for array in arrays], dtype=np.float32)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from mrf.errors import InputError
 from mrf.learning.data import TrainingSet
 from mrf.learning.settings import Settings
+from mrf.model.base import Field
 from mrf.model.field import STANDARD_VARIANCES, FieldOfExperts
 
 _DIFFERENCES = [[[-1, 1], [0, 0]], [[-1, 0], [1, 0]]]
@@ -34,22 +35,25 @@ def filter_basis(
     return zero_mean @ axes / np.sqrt(np.maximum(variances, 1 / 12))
 
 
-def starting_model(
-    basis: NDArray[np.float64],
-    settings: Settings,
-    start: FieldOfExperts | None,
-    rng: np.random.Generator,
-) -> FieldOfExperts:
-    """Return random filters, or those of `start`, with the initial weights."""
+def starting_filters(
+    basis: NDArray[np.float64], settings: Settings, start: Field | None, rng: np.random.Generator
+) -> NDArray[np.float64]:
+    """Return random filters, or those of `start`."""
     shape = settings.count, settings.size, settings.size
     if settings.pairwise:
-        filters = np.array(_DIFFERENCES, float)
-    elif start is None:
-        filters = (rng.standard_normal((settings.count, basis.shape[1])) @ basis.T).reshape(shape)
-    elif start.filters.shape == shape:
-        filters = start.filters
-    else:
+        return np.array(_DIFFERENCES, float)
+    if start is None:
+        return (rng.standard_normal((settings.count, basis.shape[1])) @ basis.T).reshape(shape)
+    if start.filters.shape != shape:
         raise InputError(f"the starting filters have shape {start.filters.shape}, not {shape}")
+    return start.filters
+
+
+def starting_model(
+    basis: NDArray[np.float64], settings: Settings, start: Field | None, rng: np.random.Generator
+) -> FieldOfExperts:
+    """Return the starting filters with the initial weights."""
+    filters = starting_filters(basis, settings, start, rng)
     if start is None or settings.normalise_filters:
         norms = np.linalg.norm(filters, axis=(1, 2), keepdims=True)
         filters = filters / np.where(norms > 0, norms, 1)
@@ -59,9 +63,9 @@ def starting_model(
 
 
 def initial_model(
-    images: Iterable[ArrayLike], settings: Settings, start: FieldOfExperts | None = None
+    images: Iterable[ArrayLike], settings: Settings, start: Field | None = None
 ) -> FieldOfExperts:
-    """Return the model from which `train` starts."""
+    """Return the Field of Experts from which `train` starts."""
     rng = np.random.default_rng(settings.seed)
-    data = TrainingSet(images).dithered(settings.dither, settings.seed)
+    data = TrainingSet(images, settings.mirror).dithered(settings.dither, settings.seed)
     return starting_model(filter_basis(data, settings, rng), settings, start, rng)

@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 
 _MOMENTUM = 0.9
-_ADAM_DECAYS = 0.8, 0.99
 _MOBILITY_DECAY = 0.98
 
 
@@ -16,10 +15,16 @@ def momentum_step(gradient: Array, moments: Array) -> Array:
     return moments[0]
 
 
-def adam_step(gradient: Array, square: Array, moments: Array, count: int) -> Array:
+def adam_step(
+    gradient: Array,
+    square: Array,
+    moments: Array,
+    count: int,
+    decays: tuple[float, float] = (0.8, 0.99),
+) -> Array:
     """Return Adam's `count`th step, given the gradient and the square to normalise it by."""
     means = []
-    for moment, value, decay in zip(moments, (gradient, square), _ADAM_DECAYS, strict=True):
+    for moment, value, decay in zip(moments, (gradient, square), decays, strict=True):
         moment += (1 - decay) * (value - moment)
         means.append(moment / (1 - decay**count))
     return means[0] / (np.sqrt(means[1]) + 1e-12)
@@ -33,6 +38,7 @@ def natural_step(
     mobility: Array,
     count: int,
     limit: float,
+    haste: float = 0.0,
 ) -> Array:
     """Return the change of the log-weights that would close `gradient` in about one update.
 
@@ -55,6 +61,9 @@ def natural_step(
         The running mean of M, which this is the `count`th call to update.
     limit : float
         No entry of the step is longer.
+    haste : float
+        Where a step is too long, this share of M's diagonal grows with the ridge. The step is then
+        shorter than it need be, and takes fewer solves to find.
     """
     moves = (changes - changes.mean(axis=0)).reshape(len(changes), -1)
     latest = cliques / 2 * moves.T @ moves / (len(moves) - 1)
@@ -66,4 +75,5 @@ def natural_step(
         excess = np.abs(step) / limit
         if not excess.max() > 1:
             return np.asarray(step, float).reshape(gradient.shape)
-        ridge *= np.maximum(2 * excess, 1)
+        growth = np.maximum(2 * excess, 1)
+        ridge = ridge * growth + haste * (growth - 1) * mobility.diagonal()

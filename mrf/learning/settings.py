@@ -7,7 +7,9 @@ from mrf.errors import InputError
 
 _RANGES = {
     "size": (2, 15),
-    "count": (1, 64),
+    "count": (1, 512),
+    "states": (0, 2048),
+    "stride": (1, 15),
     "seed": (0, 2**63),
     "updates": (1, 10**7),
     "chains": (2, 4096),
@@ -15,10 +17,16 @@ _RANGES = {
     "sweeps": (1, 1000),
     "weight_rate": (0, 1000),
     "filter_rate": (0, 1000),
+    "precision_rate": (0, 1000),
     "ridge": (1e-6, 100),
     "dither": (0, 50),
     "settling": (0, 0.95),
 }
+_MOST_EXPERTS = 64
+_ONLY_FOR_EXPERTS = (
+    *("pairwise", "persistent", "boundary", "normalise_filters", "initialisation", "scales"),
+    *("optimiser", "whiten"),
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,9 @@ class Settings:
     ----------
     size, count : int
         The filters' side and number.
+    states, stride : int
+        With states, the model is a `GatedField`, whose cliques may lie `stride` pixels apart.
+        Without, it is the paper's Field of Experts.
     pairwise : bool
         Use the two first differences, with one potential, in place of learned filters.
     learn_filters : bool
@@ -51,8 +62,8 @@ class Settings:
     optimiser : {"natural", "adam", "momentum"}
         "natural" is a natural gradient for the weights, and Adam for the filters. "momentum" is
         the 2010 paper's stochastic gradient ascent with momentum 0.9.
-    weight_rate, filter_rate : float
-        The step sizes.
+    weight_rate, filter_rate, precision_rate : float
+        The step sizes. The last is for the logarithms of a gated field's precisions.
     ridge : float
         With "natural", the share of each scale's frequency that is added to its mobility. Less
         lets the potentials' tails converge sooner.
@@ -61,6 +72,8 @@ class Settings:
     dither : float
         Learn the filters first, on the images plus noise of this σ, and then the weights on the
         images as they are. Large filters otherwise go to faint detail, such as JPEG's.
+    mirror : bool
+        Train on the images' mirror images too.
     damping : bool
         With "natural", run the chains a little ahead of the weights, so that the two do not
         oscillate. The offset is zero where the statistics match.
@@ -97,6 +110,10 @@ class Settings:
     settling: float = 0.4
     averaging: bool = True
     seed: int = 0
+    states: int = 0
+    stride: int = 1
+    precision_rate: float = 0.04
+    mirror: bool = False
 
     def __post_init__(self) -> None:
         for name, kind in get_type_hints(Settings).items():
@@ -122,3 +139,17 @@ class Settings:
             )
         if self.patch_size < 3 * self.size:
             raise InputError(f"patch_size must be at least 3 × size, which is {3 * self.size}")
+        if self.states:
+            self._check_gated()
+        elif self.stride > 1 or self.count > _MOST_EXPERTS:
+            raise InputError(f"a stride, or a count above {_MOST_EXPERTS}, needs states")
+
+    def _check_gated(self) -> None:
+        for name in _ONLY_FOR_EXPERTS:
+            if getattr(self, name) != getattr(Settings, name):
+                raise InputError(f"{name} does not apply to a model with states: leave it out")
+        if self.size % self.stride or self.patch_size % self.stride:
+            raise InputError(
+                f"stride must divide size and patch_size, which are {self.size} and "
+                f"{self.patch_size}, but it is {self.stride}"
+            )

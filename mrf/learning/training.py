@@ -18,9 +18,10 @@ from mrf.errors import InputError
 from mrf.files import atomic_path
 from mrf.learning.checkpoints import resume, save_checkpoint
 from mrf.learning.data import TrainingSet
+from mrf.learning.expert_trainer import ExpertTrainer
+from mrf.learning.gate_trainer import GateTrainer
 from mrf.learning.settings import Settings
-from mrf.learning.trainer import Trainer
-from mrf.model.field import FieldOfExperts
+from mrf.model.base import Field
 from mrf.model.storage import load
 
 _SECONDS_A_CHECKPOINT = 5
@@ -42,20 +43,20 @@ def _write_history(path: str | os.PathLike[str], rows: list[list[float]], plan: 
 def train(
     images: Iterable[ArrayLike],
     *,
-    start: FieldOfExperts | str | os.PathLike[str] | None = None,
+    start: Field | str | os.PathLike[str] | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     history: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     progress: bool = False,
     **settings: Any,
-) -> FieldOfExperts:
-    """Fit a Field of Experts to images by maximum likelihood.
+) -> Field:
+    """Fit a Field of Experts, or with `states` a gated field, to images by maximum likelihood.
 
     Parameters
     ----------
     images : sequence of (H, W) arrays
         Photographs or patches, in grey levels 0-255.
-    start : FieldOfExperts, shipped name or path, optional
+    start : a model, shipped name or path, optional
         A model whose filters to start from, in place of random ones.
     checkpoint : path, optional
         Written every few seconds. A later call with the same images and settings resumes from it,
@@ -74,7 +75,8 @@ def train(
     if first:
         settings = {"size": first.size, "count": first.count} | settings
     plan = Settings(**settings)
-    trainer = Trainer(TrainingSet(images), plan, first, threads)
+    kind = GateTrainer if plan.states else ExpertTrainer
+    trainer = kind(TrainingSet(images, plan.mirror), plan, first, threads)
     record = asdict(plan) | {"images_sha256": trainer.data.digest()}
     key = json.dumps([record, first and first.filters.tolist()])
     rows = resume(Path(checkpoint), trainer, key) if checkpoint else []

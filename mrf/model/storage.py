@@ -4,15 +4,22 @@ import json
 import os
 from pathlib import Path
 
+import numpy as np
+
 from mrf.errors import InputError
 from mrf.files import atomic_path
+from mrf.model.base import Field
 from mrf.model.field import FieldOfExperts
+from mrf.model.gated import GatedField
 
-FORMAT = "mrf-priors/field-of-experts"
+#: Each format's class, and the arguments of it that the file holds.
+FORMATS: dict[str, tuple[type[Field], tuple[str, ...]]] = {
+    "mrf-priors/field-of-experts": (FieldOfExperts, ("filters", "variances", "weights")),
+    "mrf-priors/gated-field": (GatedField, ("filters", "precisions", "log_weights", "stride")),
+}
 FORMAT_VERSION = 1
 
 _SHIPPED = Path(__file__).with_name("shipped")
-_ARRAYS = ("filters", "variances", "weights")
 
 
 def shipped_models() -> list[str]:
@@ -20,17 +27,25 @@ def shipped_models() -> list[str]:
     return sorted(path.stem for path in _SHIPPED.glob("*.json"))
 
 
-def save(model: FieldOfExperts, path: str | os.PathLike[str]) -> None:
+def save(model: Field, path: str | os.PathLike[str]) -> None:
     """Write `model` as JSON, atomically."""
-    document = {"format": FORMAT, "format_version": FORMAT_VERSION, "settings": model.settings}
-    document |= {name: getattr(model, name).tolist() for name in _ARRAYS}
+    kind = next(kind for kind in FORMATS if isinstance(model, FORMATS[kind][0]))
+    document = {"format": kind, "format_version": FORMAT_VERSION, "settings": model.settings}
+    document |= {name: np.asarray(getattr(model, name)).tolist() for name in FORMATS[kind][1]}
     with atomic_path(path) as partial:
         partial.write_text(json.dumps(document, indent=1) + "\n")
 
 
-def load(source: FieldOfExperts | str | os.PathLike[str]) -> FieldOfExperts:
+def load_experts(source: Field | str | os.PathLike[str]) -> FieldOfExperts:
+    """Return `load(source)`, which must be the paper's kind of model."""
+    if not isinstance(model := load(source), FieldOfExperts):
+        raise InputError(f"{source} is a gated field, and this needs a Field of Experts")
+    return model
+
+
+def load(source: Field | str | os.PathLike[str]) -> Field:
     """Return the shipped model of that name, or the model in that file. A model passes through."""
-    if isinstance(source, FieldOfExperts):
+    if isinstance(source, Field):
         return source
     path = _SHIPPED / f"{source}.json" if source in shipped_models() else Path(source)
     if not path.is_file():
@@ -39,12 +54,12 @@ def load(source: FieldOfExperts | str | os.PathLike[str]) -> FieldOfExperts:
         )
     try:
         document = json.loads(path.read_bytes())
-        if document["format"] != FORMAT:
+        if document["format"] not in FORMATS:
             raise ValueError(f"its format is {document['format']!r}")
         version = document["format_version"]
         if version <= FORMAT_VERSION:
-            filters, variances, weights = (document[name] for name in _ARRAYS)
-            return FieldOfExperts(filters, variances, weights, document["settings"])
+            kind, names = FORMATS[document["format"]]
+            return kind(**{name: document[name] for name in (*names, "settings")})
     except KeyError as error:
         raise InputError(f"{path} is damaged or not a model file: it lacks {error}") from error
     except (TypeError, ValueError) as error:

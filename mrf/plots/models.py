@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, FigureBase
 from numpy.typing import NDArray
 
-from mrf.model import FieldOfExperts
+from mrf.model import Field, FieldOfExperts, GatedField
+from mrf.plots.gates import gates_figure
 from mrf.plots.style import (
     BLUE,
     GREEN,
@@ -42,12 +43,15 @@ class Marginals(NamedTuple):
 
 
 @styled
-def model_figure(model: FieldOfExperts) -> Figure:
+def model_figure(model: Field) -> Figure:
     """Draw each filter with its potential, relative to the potential's peak.
 
     Responses are those of the filter at unit norm (see `mrf.statistics.standard_filters`), so a
-    filter that has decayed shows a flat potential.
+    filter that has decayed shows a flat potential. A gated field gets `gates_figure`.
     """
+    if isinstance(model, GatedField):
+        return gates_figure(model)
+    assert isinstance(model, FieldOfExperts)
     columns = min(model.count, _COLUMNS)
     figure = Figure(figsize=(0.6 + 1.65 * columns, 0.5 + 1.15 * _rows(model, _COLUMNS)))
     (panels,) = _panels(figure, model, _COLUMNS, [1])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from mrf.model.field import FieldOfExperts
+from mrf.model.base import Field
 from mrf.restoration.averaging import Frame
 from mrf.restoration.colour import TO_OPPONENT, SeenInRgb, mix_channels
 from mrf.restoration.inputs import Picture
@@ -49,7 +49,7 @@ def _fill(planes: Images, known: NDArray[np.bool_]) -> Images:
 
 
 def posterior_samplers(
-    model: FieldOfExperts,
+    model: Field,
     picture: Picture,
     sigma: float,
     kernel: NDArray[np.float64] | None,
@@ -65,11 +65,12 @@ def posterior_samplers(
     """
     _, height, width = picture.planes.shape
     margins = np.add(model.size + 1, (0, 0) if kernel is None else np.array(kernel.shape) // 2)
-    shape = height + 2 * int(margins[0]), width + 2 * int(margins[1])
+    rows, columns = (-(-(np.array([height, width]) + 2 * margins) // model.stride)).tolist()
     if kernel is not None:
         from scipy.fft import next_fast_len
 
-        shape = next_fast_len(shape[0], real=True), next_fast_len(shape[1], real=True)
+        rows, columns = next_fast_len(rows, real=True), next_fast_len(columns, real=True)
+    shape = model.stride * rows, model.stride * columns
     frame = np.s_[:, margins[0] : margins[0] + height, margins[1] : margins[1] + width]
     padding = [
         (0, 0),
@@ -92,7 +93,7 @@ def posterior_samplers(
         if kernel is not None:
             from mrf.sampling.blur import Blurred
 
-            observation = Blurred(observation, kernel, sigma, shape, model.size - 1)
+            observation = Blurred(observation, kernel, sigma, shape, model.overlap)
         if opponent:
             observation = SeenInRgb(observation)
         return GibbsSampler(model, start, rng, observation, "toroidal", make_solver())

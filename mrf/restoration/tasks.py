@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mrf.errors import InputError
-from mrf.model.field import FieldOfExperts
+from mrf.model.base import Field
 from mrf.model.storage import load
 from mrf.restoration.averaging import Averages, Schedule, average_chains
 from mrf.restoration.colour import TO_RGB
@@ -32,6 +32,9 @@ SCHEDULES: dict[str, Schedule] = {
 # Under a blur the chains start further away and move in smaller steps.
 _BLUR_BURN_INS = 3
 _BLUR_RELAXATION = 0.8
+
+# Large cliques make wide tiles costly.
+_STRIDED_TILE = (96, 12)
 
 # The standard deviation of rounding to whole numbers.
 _ROUNDING_NOISE = 12**-0.5
@@ -114,7 +117,7 @@ def posterior(
     *,
     mask: ArrayLike | None = None,
     kernel: ArrayLike | None = None,
-    model: FieldOfExperts | str | os.PathLike[str] | None = None,
+    model: Field | str | os.PathLike[str] | None = None,
     data_range: float | None = None,
     quality: Quality = "standard",
     clipped: bool | None = None,
@@ -137,7 +140,7 @@ def posterior(
     kernel : 2-D array, optional
         The blur, as `scipy.signal.convolve(clean, kernel, "same")` applies it. It is scaled to sum
         to 1. Nothing is assumed of the scene outside the frame.
-    model : FieldOfExperts, shipped name or path, optional
+    model : a model, shipped name or path, optional
         "pcd-5x5-16" by default.
     data_range : float, optional
         The value of white. It follows from the dtype for uint8 and uint16, and is otherwise needed.
@@ -184,6 +187,8 @@ def posterior(
     else:
         opponent = colour == "opponent" and len(planes) == 3
         schedule, make_solver = SCHEDULES[quality], partial(TileSolver, -(-threads // 2))
+        if prior.stride > 1:
+            make_solver = partial(make_solver, tile=_STRIDED_TILE)
         if taps is not None:
             make_solver = partial(make_solver, relaxation=_BLUR_RELAXATION)
             schedule = schedule._replace(burn_in=_BLUR_BURN_INS * schedule.burn_in)

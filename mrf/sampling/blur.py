@@ -65,7 +65,7 @@ class Blurred:
     sigma : float
     shape : (H, W)
     reach : int
-        The prior's filter size, less 1.
+        The overlap of the prior's cliques.
     """
 
     def __init__(

@@ -1,217 +1,31 @@
-"""The energy of many cliques and its gradient in the parameters, compiled."""
+"""The energy of many cliques and its gradient in the parameters, for either kind of model."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.field import EPSILON, Boundary, FieldOfExperts
-from mrf.sampling.scales import ScaleTable, scale_table, weigh_scales
-from mrf.simd.compilation import inline, kernel
-from mrf.simd.functions import log
-from mrf.simd.products import block_product
-from mrf.simd.vectors import LANES, broadcast, fma, load, load_at, store, sum_lanes, vector_array
-from mrf.threads import run_tasks
-
-# Vectors of cliques that are gathered at a time. They stay in the first-level cache.
-_GROUP = 8
-
-_assign_4x4 = block_product(4, 4, "=")
-_add_4x4 = block_product(4, 4, "+=")
-
-
-class Cliques(NamedTuple):
-    """Cliques of some images, in batches of equal size."""
-
-    #: The images' pixels, row after row.
-    pixels: NDArray[np.float32]
-    #: (batches, cliques): where each one's first pixel is, and how far on the pixel below that is.
-    corners: NDArray[np.int64]
-    strides: NDArray[np.int64]
-
-    def matrix(self, size: int) -> NDArray[np.float32]:
-        """Return the pixels of all the cliques, as (cliques, size²)."""
-        rows, columns = np.indices((size, size)).reshape(2, -1)
-        return self.pixels[
-            self.corners.reshape(-1, 1) + self.strides.reshape(-1, 1) * rows + columns
-        ]
-
-
-def all_cliques(images: NDArray[Any], size: int, boundary: Boundary) -> Cliques:
-    """Return every clique of an (N, H, W) stack, with a batch for each image."""
-    if boundary == "toroidal":
-        images = np.pad(images, [(0, 0), (0, size - 1), (0, size - 1)], mode="wrap")
-    count, height, width = images.shape
-    places = width * np.arange(height - size + 1)[:, None] + np.arange(width - size + 1)
-    corners = height * width * np.arange(count)[:, None] + places.ravel()
-    pixels = np.ascontiguousarray(images, np.float32).ravel()
-    return Cliques(pixels, corners, np.full(corners.shape, width))
-
-
-class CliqueAverages(NamedTuple):
-    """What equation 3 needs of the data or of the samples, for each batch."""
-
-    #: (batches, F, K): the mean of p(k | response), which less w_ik is ∂ log φ_i / ∂ log w_ik.
-    responsibilities: NDArray[np.float64]
-    #: (batches, F, k, k): the mean of ∂ log φ_i / ∂ f_i.
-    filter_gradients: NDArray[np.float64]
-    #: (batches,): the sum of log φ_i over cliques and filters.
-    log_potentials: NDArray[np.float64]
-
-    def energies(self, images: NDArray[Any]) -> NDArray[np.float64]:
-        """Return the energy of each image, where the batches are `all_cliques` of them."""
-        return EPSILON / 2 * np.square(images).sum(axis=(1, 2)) - self.log_potentials
-
-
-class _Scratch(NamedTuple):
-    """A group of cliques, and a batch's sums, with a lane as the last axis."""
-
-    taps: NDArray[np.float32]
-    present: NDArray[np.float32]
-    slopes: NDArray[np.float32]
-    odds: NDArray[np.float32]
-    counts: NDArray[np.float32]
-    gradients: NDArray[np.float32]
-
-
-def _scratch(experts: int, area: int, scales: int) -> _Scratch:
-    shapes = (
-        (_GROUP, area),
-        (_GROUP,),
-        (_GROUP, experts),
-        (scales,),
-        (experts, scales),
-        (experts, area),
-    )
-    return _Scratch(*(vector_array(*shape) for shape in shapes))
-
-
-@inline
-def _gather(
-    cliques: Cliques, batch: int, start: int, size: int, work: _Scratch, group: int
-) -> None:
-    """Copy the cliques from `start` on into the lanes of one vector of the group."""
-    pixels, corners, strides = cliques
-    lanes, neighbours = min(LANES, corners.shape[1] - start), 0
-    for lane in range(LANES):
-        work.present[group, lane] = lane < lanes
-    for lane in range(lanes):
-        neighbours += corners[batch, start + lane] == corners[batch, start] + lane
-    # Cliques that lie side by side fill a whole vector with one load.
-    for lane in range(1 if neighbours == LANES else lanes):
-        for row in range(size):
-            first = corners[batch, start + lane] + row * strides[batch, start + lane]
-            for column in range(size):
-                tap = row * size + column
-                if neighbours == LANES:
-                    store(
-                        work.taps, group * work.taps.shape[1] + tap, load_at(pixels, first + column)
-                    )
-                else:
-                    work.taps[group, numba.uintp(tap), lane] = pixels[numba.uintp(first + column)]
-
-
-@inline
-def _weigh(scales: ScaleTable, work: _Scratch, group: int, energy_only: bool) -> float:
-    """Turn one vector's responses into slopes of log φ, count its scales, and return Σ log φ."""
-    present, log_potential = load(work.present, group), broadcast(0)
-    for expert in range(len(scales.heights)):
-        response = load(work.slopes, group * work.slopes.shape[1] + expert)
-        total = weigh_scales(scales, expert, response, work.odds)
-        tail = response * response * (scales.tail_precisions[expert] / 2)
-        log_potential += log(total) + scales.log_factors[expert] - tail
-        if not energy_only:
-            normaliser, precision = present / total, broadcast(0)
-            for k in range(len(work.odds)):
-                share, index = load(work.odds, k) * normaliser, expert * len(work.odds) + k
-                store(work.counts, index, load(work.counts, index) + share)
-                precision = fma(share, scales.precisions[k], precision)
-            store(work.slopes, group * work.slopes.shape[1] + expert, precision * response * -1)
-    return sum_lanes(log_potential * present)
-
-
-@inline
-def _collect_lanes(vectors: NDArray[np.float32], sums: NDArray[np.float64]) -> None:
-    rows, columns = sums.shape
-    for row in range(rows):
-        for column in range(columns):
-            sums[row, column] = sum_lanes(load(vectors, row * columns + column))
-            store(vectors, row * columns + column, broadcast(0))
-
-
-@kernel(
-    numba.typeof(all_cliques(np.zeros((1, 2, 2)), 1, "free")),
-    numba.typeof(scale_table(FieldOfExperts([[[1.0]]], [1.0], [[1.0]]))),
-    numba.typeof(_scratch(1, 1, 1)),
-    numba.typeof(CliqueAverages(np.zeros((1, 1, 1)), np.zeros((1, 1, 1)), np.zeros(1))),
-    *(numba.float32[::1], numba.intp, numba.boolean, numba.intp, numba.intp),
-)
-def _sum_cliques(
-    cliques: Cliques,
-    scales: ScaleTable,
-    work: _Scratch,
-    sums: CliqueAverages,
-    filters: NDArray[np.float32],
-    size: int,
-    energy_only: bool,
-    first_batch: int,
-    batch_step: int,
-) -> None:
-    experts, area, _ = work.gradients.shape
-    taps, slopes = work.taps, work.slopes
-    for batch in range(first_batch, len(cliques.corners), batch_step):
-        for first in range(0, cliques.corners.shape[1], _GROUP * LANES):
-            for group in range(_GROUP):
-                _gather(cliques, batch, first + group * LANES, size, work, group)
-            for expert in range(0, experts, 4):
-                for group in range(0, _GROUP, 4):
-                    responses = (slopes, group * experts + expert, 1, experts)
-                    _assign_4x4(
-                        responses,
-                        (filters, expert * area, area, 1),
-                        (taps, group * area, area, 1),
-                        area,
-                    )
-            for group in range(_GROUP):
-                sums.log_potentials[batch] += _weigh(scales, work, group, energy_only)
-            for expert in range(0, 0 if energy_only else experts, 4):
-                for tap in range(0, area, 4):
-                    block = (work.gradients, expert * area + tap, area, 1)
-                    _add_4x4(block, (slopes, expert, 1, experts), (taps, tap, 1, area), _GROUP)
-        if not energy_only:
-            _collect_lanes(work.counts, sums.responsibilities[batch])
-            _collect_lanes(work.gradients, sums.filter_gradients[batch])
+from mrf.model.base import Boundary, Field
+from mrf.model.field import FieldOfExperts
+from mrf.model.gated import GatedField
+from mrf.sampling.cliques import CliqueAverages, Cliques, all_cliques
+from mrf.sampling.expert_averages import average_experts
+from mrf.sampling.gate_averages import average_gates
 
 
 def average_cliques(
-    model: FieldOfExperts, cliques: Cliques, threads: int = 1, *, energy_only: bool = False
+    model: Field, cliques: Cliques, threads: int = 1, *, energy_only: bool = False
 ) -> CliqueAverages:
     """Return the model's sufficient statistics over each batch, or just its log-potentials."""
-    count, size, scales = model.count, model.size, model.variances.size
-    batches, length = cliques.corners.shape
-    experts, area = count + -count % 4, size**2 + -(size**2) % 4
-    filters = np.zeros((experts, area), np.float32)
-    filters[:count, : size**2] = model.filters.reshape(count, -1)
-    table = scale_table(model)
-    sums = CliqueAverages(
-        np.zeros((batches, experts, scales)), np.zeros((batches, experts, area)), np.zeros(batches)
-    )
-
-    def task(index: int, _: int) -> None:
-        work = _scratch(experts, area, scales)
-        _sum_cliques(cliques, table, work, sums, filters.ravel(), size, energy_only, index, threads)
-
-    run_tasks(task, min(threads, batches), threads)
-    gradients = sums.filter_gradients[:, :count, : size**2].reshape(batches, count, size, size)
-    return CliqueAverages(
-        sums.responsibilities[:, :count] / length, gradients / length, sums.log_potentials
-    )
+    if isinstance(model, GatedField):
+        return average_gates(model, cliques, threads, energy_only)
+    assert isinstance(model, FieldOfExperts)
+    return average_experts(model, cliques, threads, energy_only)
 
 
 def energies(
-    model: FieldOfExperts, images: NDArray[Any], boundary: Boundary, threads: int = 1
+    model: Field, images: NDArray[Any], boundary: Boundary, threads: int = 1
 ) -> NDArray[np.float64]:
     """Return `model.energy(images, boundary)` for an (N, H, W) stack, many times sooner."""
-    cliques = all_cliques(images, model.size, boundary)
+    cliques = all_cliques(images, model.size, boundary, model.stride)
     return average_cliques(model, cliques, threads, energy_only=True).energies(images)

@@ -7,31 +7,23 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from mrf.model.field import EPSILON, Boundary, FieldOfExperts, cliques
+from mrf.model.base import EPSILON, Boundary, Field, cliques
 from mrf.sampling.solver import Evidence, Images
 
 Solve = Callable[[NDArray[np.float64]], NDArray[np.float64]]
 
 
 def filter_matrix(
-    filters: NDArray[np.floating], shape: tuple[int, ...], boundary: Boundary
+    filters: NDArray[np.floating], shape: tuple[int, ...], boundary: Boundary, stride: int = 1
 ) -> sparse.csr_array:
     """Return the matrix from a flattened image to its responses, ordered (clique, filter)."""
     count, size, _ = filters.shape
     pixels = shape[0] * shape[1]
-    members = cliques(np.arange(pixels, dtype=np.int32).reshape(shape), size, boundary)
+    members = cliques(np.arange(pixels, dtype=np.int32).reshape(shape), size, boundary, stride)
     columns = np.repeat(members.reshape(-1, size**2), count, axis=0).ravel()
     values = np.resize(filters, columns.size).astype(float)
     starts = np.arange(0, columns.size + 1, size**2, dtype=np.int32)
     return sparse.csr_array((values, columns, starts), shape=(starts.size - 1, pixels))
-
-
-def draw_precisions(
-    model: FieldOfExperts, responses: NDArray[np.float64], rng: np.random.Generator
-) -> NDArray[np.float64]:
-    """Draw a scale for each of the (..., F) responses, and return its precision."""
-    cumulative = model.responsibilities(responses).cumsum(axis=-1)[..., :-1]
-    return 1 / model.variances[(cumulative < rng.random((*responses.shape, 1))).sum(axis=-1)]
 
 
 def _factorise(matrix: sparse.csc_array) -> Solve:
@@ -43,7 +35,7 @@ class ExactSolver:
 
     def sweep(
         self,
-        model: FieldOfExperts,
+        model: Field,
         images: Images,
         evidence: Evidence,
         toroidal: bool,
@@ -55,13 +47,15 @@ class ExactSolver:
         if evidence.coupling is not None:
             raise NotImplementedError("the exact solver takes no coupling between pixels")
         shape = images.shape[1:]
-        filters = filter_matrix(model.filters, shape, "toroidal" if toroidal else "free")
+        filters = filter_matrix(
+            model.filters, shape, "toroidal" if toroidal else "free", model.stride
+        )
         terms = np.broadcast_arrays(images, evidence.values, evidence.precision)
         for chain in range(len(images)):
             x, values, precision = (term[chain].astype(float).ravel() for term in terms)
             free = np.isfinite(precision)
             responses = filters @ x
-            stiffness = draw_precisions(model, responses.reshape(-1, model.count), rng).ravel()
+            stiffness = model.draw_precisions(responses.reshape(-1, model.count), rng).ravel()
             moving, diagonal = filters[:, free], precision[free] + EPSILON
             matrix = moving.T @ sparse.diags_array(stiffness) @ moving + sparse.diags_array(
                 diagonal

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mrf.errors import InputError
-from mrf.model.field import Boundary, FieldOfExperts
+from mrf.model.base import Boundary, Field
 from mrf.sampling.observations import NOTHING, Observation
 from mrf.sampling.solver import Images, Solver
 from mrf.sampling.tiled import TileSolver
@@ -15,7 +15,7 @@ class GibbsSampler:
 
     Parameters
     ----------
-    model : FieldOfExperts
+    model : Field
         The prior. Assign another to `model` between sweeps to change it.
     start : (chains, H, W) array
         The chains' first images. An array of float32 is updated in place; `images` is the state.
@@ -31,7 +31,7 @@ class GibbsSampler:
 
     def __init__(
         self,
-        model: FieldOfExperts,
+        model: Field,
         start: ArrayLike,
         rng: np.random.Generator,
         observation: Observation = NOTHING,
@@ -49,6 +49,11 @@ class GibbsSampler:
             raise InputError(
                 f"with {model.size}×{model.size} filters and a {boundary} boundary, images must be "
                 f"at least {shortest} pixels a side"
+            )
+        if any(side % model.stride for side in self.images.shape[1:]):
+            raise InputError(
+                f"this model's cliques lie {model.stride} pixels apart, so the sides of its images "
+                f"must be multiples of {model.stride}"
             )
 
     def sweep(self, drift: Images | None = None) -> None:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from tqdm import trange
 
 from mrf.errors import InputError
-from mrf.model.field import Boundary, FieldOfExperts
+from mrf.model.base import Boundary, Field
 from mrf.model.storage import load
 from mrf.sampling.clique_averages import energies
 from mrf.sampling.diagnostics import effective_size, split_rhat
@@ -41,7 +41,7 @@ class PriorSamples(NamedTuple):
 
 
 def sample_chains(
-    model: FieldOfExperts | str | os.PathLike[str],
+    model: Field | str | os.PathLike[str],
     shape: tuple[int, int],
     chains: int,
     *,
@@ -103,7 +103,7 @@ def sample_chains(
 
 
 def sample(
-    model: FieldOfExperts | str | os.PathLike[str],
+    model: Field | str | os.PathLike[str],
     shape: tuple[int, int],
     count: int = 1,
     *,
@@ -118,7 +118,7 @@ def sample(
 
     Parameters
     ----------
-    model : FieldOfExperts, shipped name or path
+    model : Field, shipped name or path
     shape : (H, W)
         Contrast mixes more slowly in larger images. The shipped models were fitted at 48 × 48.
     count : int

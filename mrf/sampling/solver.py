@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.field import FieldOfExperts
+from mrf.model.base import Field
 
 Images = NDArray[np.float32]
 
@@ -20,7 +20,7 @@ class Evidence(NamedTuple):
     values: Images
     precision: Images
     #: On a torus, a further factor exp(-precision dᵀ C d / 2), where d is the step from the current
-    #: images. C correlates with this symmetric stencil, whose side is (2 × filter size - 1). The
+    #: images. C correlates with this symmetric stencil, whose side is (2 × overlap + 1). The
     #: precision must then be the same across each image.
     coupling: NDArray[np.float32] | None = None
 
@@ -30,7 +30,7 @@ class Solver(Protocol):
 
     def sweep(
         self,
-        model: FieldOfExperts,
+        model: Field,
         images: Images,
         evidence: Evidence,
         toroidal: bool,

@@ -8,71 +8,33 @@ for the step, not the mean, keeps rounding errors in Q from moving the mean.
 The cliques are taken a row at a time, from responses to factorisation, while that row is in cache.
 """
 
+from math import lcm
 from typing import NamedTuple
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from mrf.sampling.banded import back_substitute, entry, factor_rows
+from mrf.sampling.filter_tables import FilterTable
+from mrf.sampling.gates import GateTable, draw_state, measure_states
+from mrf.sampling.potentials import Potentials
 from mrf.sampling.scales import ScaleTable, draw_precision
 from mrf.simd.compilation import subroutine
 from mrf.simd.functions import normal_pair
-from mrf.simd.products import block_product
-from mrf.simd.vectors import broadcast, fma, load, sqrt, store, vector_array
+from mrf.simd.products import add_4x4, assign_4x4, whole_blocks
+from mrf.simd.vectors import LANES, broadcast, fma, gather, load, sqrt, store, vector_array
 
 #: Q's condition number can pass what float32 can factorise. So each step also conditions on an
 #: auxiliary draw u ~ N(x, 1 / (ANCHOR diag Q)). That is one more Gibbs step, so the chain stays
 #: exact, and it bounds the condition number of the scaled Q near 1 / ANCHOR.
 ANCHOR = 1e-5
 
-_assign_4x4 = block_product(4, 4, "=")
-_add_4x4 = block_product(4, 4, "+=")
-
-
-def _whole_blocks(count: int) -> int:
-    return -(-count // 4) * 4
-
-
-class FilterTable(NamedTuple):
-    """The filters, as the flat left-hand matrices of block products, padded with zeros."""
-
-    size: int
-    experts: int
-    #: [filter, tap row, tap column], for the responses.
-    taps: NDArray[np.float32]
-    #: [tap row, (tap column from the right, filter)], for the gradient.
-    adjoint: NDArray[np.float32]
-    #: [pair, (left tap's column from the right, filter)]: products of two taps, for Q.
-    products: NDArray[np.float32]
-    #: For each pair: the left tap's row, the right tap's row, and the columns between them.
-    #: Each block of four pairs has one distance. Padding has rows that no tile reaches.
-    pairs: NDArray[np.int64]
-
-
-def filter_table(filters: NDArray[np.float64]) -> FilterTable:
-    """Arrange (F, k, k) filters for `step_tiles`."""
-    count, size, _ = filters.shape
-    taps = np.zeros((_whole_blocks(count), size, size), np.float32)
-    taps[:count] = filters
-    adjoint = np.zeros((_whole_blocks(size), size, len(taps)), np.float32)
-    adjoint[:size] = taps.transpose(1, 2, 0)[:, ::-1]
-    products, pairs = [], []
-    for gap in range(size):
-        left, right = np.triu_indices(size) if gap == 0 else np.indices((size, size)).reshape(2, -1)
-        products.append(np.zeros((_whole_blocks(left.size), size, len(taps)), np.float32))
-        products[-1][: left.size, : size - gap] = adjoint[left, gap:] * adjoint[right, : size - gap]
-        pairs.append(np.full((len(products[-1]), 3), (-(2**20), -(2**20), gap)))
-        pairs[-1][: left.size, 0], pairs[-1][: left.size, 1] = left, right
-    flat_products = np.concatenate(products).ravel()
-    return FilterTable(
-        size, count, taps.ravel(), adjoint.ravel(), flat_products, np.concatenate(pairs)
-    )
-
 
 class Tiles(NamedTuple):
     """One thread's memory. The last axis of each array is the lane."""
 
-    #: In: the tile, with a margin of (filter size - 1) pixels.
+    #: In: the tile, with a margin as wide as the cliques' overlap.
     pixels: NDArray[np.float32]
     #: In: 1 for each clique that exists, else 0.
     cliques: NDArray[np.float32]
@@ -87,73 +49,122 @@ class Tiles(NamedTuple):
     precisions: NDArray[np.float32]
     odds: NDArray[np.float32]
     block: NDArray[np.float32]
+    #: Where the state of each clique in the row has its matrix, and one row of that.
+    states: NDArray[np.int64]
+    entries: NDArray[np.float32]
 
 
-def allocate_tiles(height: int, width: int, size: int, experts: int, scales: int) -> Tiles:
+def allocate_tiles(
+    height: int, width: int, size: int, stride: int, experts: int, components: int
+) -> Tiles:
     """Return the memory for tiles of up to `height` × `width` pixels."""
-    margin, width = size - 1, _whole_blocks(width)
-    clique_columns = _whole_blocks(width + margin)
-    bandwidth = margin * width + _whole_blocks(margin)
+    margin, width = size - stride, width + -width % lcm(4, stride)
+    clique_columns = whole_blocks((width + margin) // stride)
+    bandwidth = (size - 1) * width + whole_blocks(size - 1)
     return Tiles(
-        pixels=vector_array(height + 2 * margin, clique_columns + margin),
-        cliques=vector_array(height + margin, clique_columns),
+        pixels=vector_array(height + 2 * margin, stride * clique_columns + margin),
+        cliques=vector_array((height + margin) // stride, clique_columns),
         diagonal=vector_array(height, width),
         sides=vector_array(height, width, 2),
         random_state=vector_array(4, dtype=np.uint32),
         band=vector_array(height * width, bandwidth + 5),
-        pulls=vector_array(clique_columns, _whole_blocks(experts)),
-        precisions=vector_array(clique_columns, _whole_blocks(experts)),
-        odds=vector_array(scales),
+        # The last block of the gradient may read, and ignore, three cliques more.
+        pulls=vector_array(clique_columns + 3, whole_blocks(experts)),
+        precisions=vector_array(clique_columns, whole_blocks(experts)),
+        odds=vector_array(4, whole_blocks(components)),
         block=vector_array(4, 4),
+        states=np.zeros((clique_columns, LANES), np.int64),
+        entries=vector_array(size * size + LANES),
     )
 
 
 @subroutine
-def _draw_scales(tiles: Tiles, filters: FilterTable, scales: ScaleTable, row: int) -> None:
-    """Draw the precisions λ of one row of cliques, and leave λ × response in `pulls`."""
-    size, pulls = filters.size, tiles.pulls
-    columns, experts, _ = pulls.shape
+def _respond(tiles: Tiles, filters: FilterTable, row: int) -> None:
+    """Put the responses of one row of cliques in `pulls`."""
+    size, stride, pulls = filters.size, filters.stride, tiles.pulls
+    columns, experts, _ = tiles.precisions.shape
     for column in range(0, columns, 4):
         for expert in range(0, experts, 4):
             responses = (pulls, column * experts + expert, 1, experts)
             for tap_row in range(size):
                 taps = (filters.taps, (expert * size + tap_row) * size, size * size, 1)
-                pixels = (tiles.pixels, (row + tap_row) * tiles.pixels.shape[1] + column, 1, 1)
+                corner = (stride * row + tap_row) * tiles.pixels.shape[1] + stride * column
                 if tap_row == 0:
-                    _assign_4x4(responses, taps, pixels, size)
+                    assign_4x4(responses, taps, (tiles.pixels, corner, stride, 1), size)
                 else:
-                    _add_4x4(responses, taps, pixels, size)
-    for column in range(tiles.diagonal.shape[1] + size - 1):
-        exists = load(tiles.cliques, row * columns + column)
-        for expert in range(filters.experts):
-            index = column * experts + expert
-            response = load(pulls, index)
+                    add_4x4(responses, taps, (tiles.pixels, corner, stride, 1), size)
+
+
+@subroutine
+def _draw_scales(tiles: Tiles, scales: ScaleTable, columns: int) -> None:
+    """Draw a precision for each response of the first `columns` cliques."""
+    for column in range(columns):
+        for expert in range(len(scales.heights)):
+            index = column * tiles.pulls.shape[1] + expert
+            response = load(tiles.pulls, index)
             precision = draw_precision(scales, expert, response, tiles.odds, tiles.random_state)
-            store(tiles.precisions, index, precision * exists)
-            store(pulls, index, precision * exists * response)
+            store(tiles.precisions, index, precision)
+
+
+@subroutine
+def _draw_states(
+    tiles: Tiles, filters: FilterTable, gate: GateTable, row: int, columns: int
+) -> None:
+    """Draw a state for each of the first `columns` cliques, and take its precisions."""
+    experts, absent = tiles.pulls.shape[1], gate.heights.size
+    for column in range(columns):
+        if column % 4 == 0:
+            measure_states(gate, tiles.pulls, column, tiles.precisions, tiles.odds)
+        store(tiles.block, 0, draw_state(gate, tiles.odds, column % 4, tiles.random_state))
+        for lane in range(LANES):
+            state = int(tiles.block[0, 0, lane])
+            exists = tiles.cliques[row, column, lane]
+            tiles.states[column, lane] = (state if exists else absent) * filters.matrices.shape[1]
+            for expert in range(experts):
+                precision = gate.precisions[numba.uintp(state * experts + expert)]
+                tiles.precisions[column, expert, lane] = precision
+
+
+@subroutine
+def _draw_precisions(tiles: Tiles, filters: FilterTable, potentials: Potentials, row: int) -> None:
+    """Draw the precisions λ of one row of cliques, and leave λ × response in `pulls`."""
+    _respond(tiles, filters, row)
+    columns = (tiles.diagonal.shape[1] + filters.size) // filters.stride - 1
+    if potentials.gate.heights.size:
+        _draw_states(tiles, filters, potentials.gate, row, columns)
+    else:
+        _draw_scales(tiles, potentials.scales, columns)
+    for column in range(columns):
+        exists = load(tiles.cliques, row * tiles.cliques.shape[1] + column)
+        for expert in range(filters.experts):
+            index = column * tiles.pulls.shape[1] + expert
+            precision = load(tiles.precisions, index) * exists
+            store(tiles.precisions, index, precision)
+            store(tiles.pulls, index, precision * load(tiles.pulls, index))
 
 
 @subroutine
 def _add_gradient(tiles: Tiles, filters: FilterTable, top: int, height: int) -> None:
     """Add to g the row of cliques whose first pixels are in row `top` of the tile."""
-    width, experts = tiles.diagonal.shape[1], tiles.pulls.shape[1]
-    span = filters.size * experts
-    for first in range(0, filters.size, 4):
-        for column in range(0, width, 4):
-            adjoint = (filters.adjoint, first * span, span, 1)
-            _assign_4x4(
-                (tiles.block, 0, 4, 1), adjoint, (tiles.pulls, column * experts, experts, 1), span
+    width, experts, stride = tiles.diagonal.shape[1], tiles.pulls.shape[1], filters.stride
+    span = filters.size // stride * experts
+    for phase in range(stride):
+        for first in range(0, filters.size, 4):
+            adjoint = (
+                filters.adjoint,
+                phase * filters.adjoint.size // stride + first * span,
+                span,
+                1,
             )
-            for r in range(4):
-                row = top + first + r
-                if 0 <= row < height and first + r < filters.size:
-                    for s in range(4):
-                        index = 2 * (row * width + column + s)
-                        store(
-                            tiles.sides,
-                            index,
-                            load(tiles.sides, index) - load(tiles.block, 4 * r + s),
-                        )
+            for clique in range(0, width // stride, 4):
+                pulls = (tiles.pulls, clique * experts, experts, 1)
+                assign_4x4((tiles.block, 0, 4, 1), adjoint, pulls, span)
+                for r in range(min(4, filters.size - first)):
+                    row = top + first + r
+                    for s in range(min(4, width // stride - clique) if 0 <= row < height else 0):
+                        index = 2 * (row * width + (clique + s) * stride + phase)
+                        gradient = load(tiles.sides, index) - load(tiles.block, 4 * r + s)
+                        store(tiles.sides, index, gradient)
 
 
 @subroutine
@@ -167,7 +178,7 @@ def _add_precision(tiles: Tiles, filters: FilterTable, top: int, height: int) ->
         for column in range(0, width - gap, 4):
             products = (filters.products, first * span, span, 1)
             precisions = (tiles.precisions, (column + gap) * experts, experts, 1)
-            _assign_4x4((tiles.block, 0, 4, 1), products, precisions, span - gap * experts)
+            assign_4x4((tiles.block, 0, 4, 1), products, precisions, span - gap * experts)
             for r in range(4):
                 left_row, right_row = top + pairs[first + r, 0], top + pairs[first + r, 1]
                 if 0 <= left_row < height and 0 <= right_row < height:
@@ -176,6 +187,31 @@ def _add_precision(tiles: Tiles, filters: FilterTable, top: int, height: int) ->
                     for s in range(min(4, width - gap - column)):
                         store(band, index, load(band, index) + load(tiles.block, 4 * r + s))
                         index += bandwidth + 5
+
+
+@subroutine
+def _add_states(tiles: Tiles, filters: FilterTable, top: int, height: int) -> None:
+    """Do the same for gated cliques, whose few possible parts of Q are tabulated."""
+    size, width = filters.size, tiles.diagonal.shape[1]
+    band, bandwidth = tiles.band, tiles.band.shape[1] - 5
+    for column in range((width + size) // filters.stride - 1):
+        left = (column + 1) * filters.stride - size
+        first_row, first_column = max(-top, 0), max(-left, 0)
+        last_column = min(size, width - left)
+        for row in range(first_row, min(size, height - top)):
+            for tap_column in range(first_column, last_column):
+                tap, skipped = row * size + tap_column, first_row * size
+                for other in range(skipped, tap + 1, LANES):
+                    offset = tap * (tap + 1) // 2 + other
+                    gather(tiles.entries, other, filters.matrices, tiles.states[column], offset)
+                pixel = (top + row) * width + left + tap_column
+                for other_row in range(first_row, row + 1):
+                    start = entry(bandwidth, pixel, (top + other_row) * width + left)
+                    for c in range(
+                        first_column, last_column if other_row < row else tap_column + 1
+                    ):
+                        value = load(tiles.entries, other_row * size + c)
+                        store(band, start + c, load(band, start + c) + value)
 
 
 @subroutine
@@ -213,17 +249,21 @@ def _finish_row(tiles: Tiles, row: int) -> None:
 
 @subroutine
 def step_tiles(
-    tiles: Tiles, filters: FilterTable, scales: ScaleTable, coupling: NDArray[np.float32]
+    tiles: Tiles, filters: FilterTable, potentials: Potentials, coupling: NDArray[np.float32]
 ) -> None:
-    """Draw the scales of every clique that touches the tiles, then solve for the tiles' step."""
+    """Draw the precisions of every clique that touches the tiles, then solve for their step."""
     height, width, _ = tiles.diagonal.shape
-    margin = filters.size - 1
-    for row in range(height + margin):
-        if row < height:
+    stride, margin = filters.stride, filters.size - filters.stride
+    for first in range(0, height + margin, stride):
+        for row in range(first, min(first + stride, height)):
             _start_row(tiles, coupling, row)
-        _draw_scales(tiles, filters, scales, row)
-        _add_gradient(tiles, filters, row - margin, height)
-        _add_precision(tiles, filters, row - margin, height)
-        if row >= margin:
-            _finish_row(tiles, row - margin)
+        _draw_precisions(tiles, filters, potentials, first // stride)
+        top = first - margin
+        _add_gradient(tiles, filters, top, height)
+        if filters.matrices.size:
+            _add_states(tiles, filters, top, height)
+        else:
+            _add_precision(tiles, filters, top, height)
+        for row in range(max(top, 0), top + stride):
+            _finish_row(tiles, row)
     back_substitute(tiles.band, tiles.band.shape[1] - 5, height * width, tiles.sides)

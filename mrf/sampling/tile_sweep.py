@@ -6,13 +6,13 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.field import EPSILON, FieldOfExperts
-from mrf.sampling.scales import ScaleTable, scale_table
-from mrf.sampling.tile_step import FilterTable, Tiles, allocate_tiles, filter_table, step_tiles
+from mrf.model.base import EPSILON
+from mrf.sampling.filter_tables import FilterTable, filter_table
+from mrf.sampling.potentials import PLACEHOLDER, Potentials, potential_tables
+from mrf.sampling.solver import Images
+from mrf.sampling.tile_step import Tiles, allocate_tiles, step_tiles
 from mrf.simd.compilation import inline, kernel, subroutine
 from mrf.simd.vectors import LANES, broadcast, store
-
-Images = NDArray[np.float32]
 
 # A pixel that must not move takes part in the solve with a precision that pins it.
 _PINNED = np.float32(1e12)
@@ -64,6 +64,7 @@ def _gather(
     cells: Cells,
     index: int,
     margin: int,
+    stride: int,
     images: Images,
     values: Images,
     precision: Images,
@@ -75,12 +76,15 @@ def _gather(
     last_row, last_column = (rows, columns) if cells.toroidal else (rows - margin, columns - margin)
     for r in range(height + 2 * margin):
         y, x = (top - margin + r) % rows, corner
-        has_cliques = r < height + margin and y < last_row
         for c in range(width + 2 * margin):
             tiles.pixels[r, c, lane] = images[image, numba.uintp(y), numba.uintp(x)]
-            if has_cliques and c < width + margin and x < last_column:
-                tiles.cliques[r, c, lane] = 1
             x = x + 1 if x + 1 < columns else 0
+    for r in range((height + margin) // stride):
+        if (top - margin + r * stride) % rows < last_row:
+            x = corner
+            for c in range((width + margin) // stride):
+                tiles.cliques[r, c, lane] = x < last_column
+                x = x + stride if x + stride < columns else 0
     left %= columns
     for r in range(height):
         y = numba.uintp((top + r) % rows)
@@ -125,14 +129,13 @@ def _strided(dimensions: int, *, readonly: bool = False) -> numba.types.Array:
     return numba.types.Array(numba.float32, dimensions, "A", readonly=readonly)
 
 
-_MODEL = FieldOfExperts([[[1.0]]], [1.0], [[1.0]])
 _EDGES = np.zeros(2, np.int64)
 
 
 @kernel(
-    numba.typeof(allocate_tiles(1, 1, 1, 1, 1)),
-    numba.typeof(filter_table(_MODEL.filters)),
-    numba.typeof(scale_table(_MODEL)),
+    numba.typeof(allocate_tiles(1, 1, 1, 1, 1, 1)),
+    numba.typeof(filter_table(PLACEHOLDER)),
+    numba.typeof(potential_tables(PLACEHOLDER)),
     numba.float32[:, ::1],
     numba.typeof(Cells(_EDGES, _EDGES, _EDGES[None], np.zeros((1, 4), np.uint32), True)),
     _strided(3),
@@ -146,7 +149,7 @@ _EDGES = np.zeros(2, np.int64)
 def sweep_cells(
     tiles: Tiles,
     filters: FilterTable,
-    scales: ScaleTable,
+    potentials: Potentials,
     coupling: NDArray[np.float32],
     cells: Cells,
     images: Images,
@@ -158,7 +161,7 @@ def sweep_cells(
     stop: int,
 ) -> None:
     """Update the tiles of cells `start` to `stop` in place, and add their Q⁻¹g to `drift`."""
-    margin = filters.size - 1
+    margin = filters.size - filters.stride
     for first in range(start, stop, LANES):
         lanes = min(LANES, stop - first)
         # Whatever a tile leaves unfilled is pinned pixels without cliques.
@@ -166,7 +169,9 @@ def sweep_cells(
         _clear(tiles.sides, 0.0)
         _clear(tiles.diagonal, float(_PINNED))
         for lane in range(lanes):
-            _gather(tiles, lane, cells, first + lane, margin, images, values, precision)
-        step_tiles(tiles, filters, scales, coupling)
+            _gather(
+                tiles, lane, cells, first + lane, margin, filters.stride, images, values, precision
+            )
+        step_tiles(tiles, filters, potentials, coupling)
         for lane in range(lanes):
             _scatter(tiles, lane, cells, first + lane, margin, images, drift, relaxation)

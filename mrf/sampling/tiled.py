@@ -1,14 +1,15 @@
 """The tuned solver: exact block Gibbs on tiles, over-relaxed, across vector lanes and threads."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.field import FieldOfExperts
-from mrf.sampling.scales import scale_table
+from mrf.model.base import Field
+from mrf.sampling.filter_tables import filter_table
+from mrf.sampling.potentials import potential_tables
 from mrf.sampling.solver import Evidence, Images
-from mrf.sampling.tile_step import Tiles, allocate_tiles, filter_table
+from mrf.sampling.tile_step import Tiles, allocate_tiles
 from mrf.sampling.tile_sweep import Cells, sweep_cells
 from mrf.simd.vectors import LANES
 from mrf.threads import run_tasks, thread_count
@@ -34,7 +35,7 @@ def _cuts_that_fill_lanes(length: int, fewest: int, strips: int, margin: int) ->
 
 
 class TileSolver:
-    """Updates narrow tiles that gutters of (filter size - 1) pixels make independent.
+    """Updates narrow tiles that gutters as wide as the cliques' overlap make independent.
 
     A tile's cost a pixel grows with the square of its width and not at all with its length, so
     tiles are strips. Each sweep turns them by 90° and shifts them at random, which lets structure
@@ -55,12 +56,12 @@ class TileSolver:
         self, threads: int | None = None, tile: tuple[int, int] = (96, 16), relaxation: float = 0.5
     ) -> None:
         self.threads, self.tile, self.relaxation = thread_count(threads), tile, relaxation
-        self._model: FieldOfExperts | None = None
+        self._model: Field | None = None
         self._memory: dict[tuple[int, ...], Tiles] = {}
 
     def sweep(
         self,
-        model: FieldOfExperts,
+        model: Field,
         images: Images,
         evidence: Evidence,
         toroidal: bool,
@@ -70,9 +71,10 @@ class TileSolver:
     ) -> None:
         """See `Solver.sweep`."""
         if model is not self._model:
-            self._model, self._scales = model, scale_table(model)
-            self._filters = filter_table(model.filters), filter_table(model.filters.mT)
-        turned = number % 2
+            self._model, self._potentials = model, potential_tables(model)
+            self._filters = cache(partial(filter_table, model))
+        turned = bool(number % 2)
+        filters = self._filters(turned)
         arrays = [
             images,
             np.broadcast_to(evidence.values, images.shape),
@@ -82,12 +84,14 @@ class TileSolver:
         coupling = np.zeros((0, 0), np.float32) if evidence.coupling is None else evidence.coupling
         if turned:
             arrays, coupling = [array.mT for array in arrays], coupling.T.copy()
-        margin = model.size - 1
-        cells = self._lay_cells(arrays[0].shape, margin, toroidal, rng)
+        cells = self._lay_cells(arrays[0].shape, model, toroidal, rng)
         height, width = (
-            int(np.diff(edges).max()) - margin for edges in (cells.row_edges, cells.column_edges)
+            int(np.diff(edges).max()) - model.overlap
+            for edges in (cells.row_edges, cells.column_edges)
         )
-        layout = height, width, model.size, model.count, model.variances.size
+        scales, gate = self._potentials
+        components = max(scales.precisions.size, gate.heights.size)
+        layout = height, width, model.size, model.stride, model.count, components
         total = len(cells.seeds)
         share = LANES * max(total // (LANES * _TASKS_A_THREAD * self.threads), 1)
         share = share if self.threads > 1 else total
@@ -95,28 +99,32 @@ class TileSolver:
         def task(index: int, worker: int) -> None:
             if (worker, *layout) not in self._memory:
                 self._memory[worker, *layout] = allocate_tiles(*layout)
-            tables = self._memory[worker, *layout], self._filters[turned], self._scales, coupling
+            tables = self._memory[worker, *layout], filters, self._potentials, coupling
             stop = min((index + 1) * share, total)
             sweep_cells(*tables, cells, *arrays, self.relaxation, index * share, stop)
 
         run_tasks(task, -(-total // share), self.threads)
 
     def _lay_cells(
-        self, shape: tuple[int, ...], margin: int, toroidal: bool, rng: np.random.Generator
+        self, shape: tuple[int, ...], model: Field, toroidal: bool, rng: np.random.Generator
     ) -> Cells:
-        shifts = rng.integers(shape[1:], size=(shape[0], 2))
+        """Lay the grid in units of the stride, so that every lane has its cliques in one place."""
+        stride, margin = model.stride, model.overlap // model.stride
+        lengths = shape[1] // stride, shape[2] // stride
+        sides = [-(-side // stride) for side in self.tile]
+        shifts = rng.integers(lengths, size=(shape[0], 2))
         edges: dict[int, NDArray[np.int64]] = {}
         total = shape[0]
         for axis in 1, 0:
-            length, side = shape[1 + axis], self.tile[axis]
+            length, side = lengths[axis], sides[axis]
             if length <= max(side, margin) and not toroidal:
                 shifts[:, axis] = 0
                 edges[axis] = np.array([0, length + margin])
                 continue
             count = min(-(-length // (side + margin)), length // (margin + 1))
             if axis == 0:
-                count = _cuts_that_fill_lanes(length, count, total, margin)
+                count = _cuts_that_fill_lanes(stride * length, count, total, model.overlap)
             edges[axis] = np.arange(count + 1) * length // count
             total *= count
         seeds = rng.integers(2**32, size=(total, 4), dtype=np.uint32)
-        return Cells(edges[0], edges[1], shifts, seeds, toroidal)
+        return Cells(stride * edges[0], stride * edges[1], stride * shifts, seeds, toroidal)

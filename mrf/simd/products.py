@@ -74,3 +74,12 @@ def block_product(rows: int, columns: int, update: Literal["=", "+=", "-="]) -> 
                 builder.store(builder.load(total), c.address(r, s), align=4)
 
     return intrinsic(lambda _, c, a, b, count: (types.none(c, a, b, types.intp), codegen))
+
+
+assign_4x4 = block_product(4, 4, "=")
+add_4x4 = block_product(4, 4, "+=")
+
+
+def whole_blocks(count: int) -> int:
+    """Round up to a multiple of 4."""
+    return -(-count // 4) * 4

@@ -181,3 +181,38 @@ def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
         builder.store(values[2], _emit_address(context, builder, signature, values, LANES), align=4)
 
     return types.none(array, index, _kind(array)), codegen
+
+
+@_intrinsic
+def gather(_: Any, target: Any, first: Any, table: Any, starts: Any, offset: Any) -> Any:
+    """Fill `LANES` vectors of `target` from `first` on, each lane from its own place in `table`.
+
+    Vector first + n gets table[starts[lane] + offset + n]. A transpose in registers does that
+    several times sooner than the processor's gather instruction.
+    """
+
+    def codegen(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
+        to, source, places = (
+            context.make_array(signature.args[i])(context, builder, values[i]).data
+            for i in (0, 2, 3)
+        )
+        number, pointer, half = values[1].type, FLOATS.llvm.as_pointer(), LANES // 2
+        rows = []
+        for lane in range(LANES):
+            start = builder.add(builder.load(builder.gep(places, [number(lane)])), values[4])
+            address = builder.bitcast(builder.gep(source, [start]), pointer)
+            rows.append(builder.load(address, align=4, typ=FLOATS.llvm))
+        zips = [
+            WORDS.llvm([side + n // 2 + n % 2 * LANES for n in range(LANES)]) for side in (0, half)
+        ]
+        for _ in range(LANES.bit_length() - 1):
+            rows = [
+                builder.shuffle_vector(rows[n], rows[n + half], order)
+                for n in range(half)
+                for order in zips
+            ]
+        for n, row in enumerate(rows):
+            index = builder.mul(builder.add(values[1], number(n)), number(LANES))
+            builder.store(row, builder.bitcast(builder.gep(to, [index]), pointer), align=4)
+
+    return types.none(target, types.intp, table, starts, types.intp), codegen

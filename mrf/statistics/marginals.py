@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mrf.model import FieldOfExperts, cliques
+from mrf.model import Field, FieldOfExperts, cliques
 from mrf.statistics.histograms import BINS, Counts, batches, histogram, kl_divergence
 
 #: A filter is inactive if its `activity` is below this, in nats.
@@ -13,7 +13,7 @@ INACTIVE_BELOW = 0.05
 _LATTICE_TOLERANCE = 0.3
 
 
-def response_histograms(images: ArrayLike, filters: ArrayLike) -> Counts:
+def response_histograms(images: ArrayLike, filters: ArrayLike, stride: int = 1) -> Counts:
     """Return the (F, bins) histograms of (F, k, k) `filters` on (..., H, W) `images`.
 
     Only cliques inside an image count, whether or not it was sampled on a torus.
@@ -23,12 +23,14 @@ def response_histograms(images: ArrayLike, filters: ArrayLike) -> Counts:
     counts = np.zeros((len(bank), BINS.size))
     for batch in batches(images, size):
         # Taps first: the copy then moves whole rows of pixels, and each filter's row is contiguous.
-        taps = np.moveaxis(cliques(batch, size), (-2, -1), (0, 1)).reshape(size * size, -1)
+        taps = np.moveaxis(cliques(batch, size, stride=stride), (-2, -1), (0, 1)).reshape(
+            size * size, -1
+        )
         counts += [histogram(row) for row in bank.reshape(len(bank), -1) @ taps]
     return counts
 
 
-def standard_filters(model: FieldOfExperts) -> NDArray[np.float64]:
+def standard_filters(model: Field) -> NDArray[np.float64]:
     """Return the model's filters on the scale at which their marginals are measured.
 
     That is unit norm, since a faint filter would put every response into one bin and seem to fit.
@@ -55,19 +57,17 @@ def _standard_filter(taps: NDArray[np.float64]) -> NDArray[np.float64]:
     return unit
 
 
-def feature_histograms(model: FieldOfExperts, images: ArrayLike) -> Counts:
+def feature_histograms(model: Field, images: ArrayLike) -> Counts:
     """Return the (F, bins) histograms of the model's `standard_filters` on (..., H, W) images."""
-    return response_histograms(images, standard_filters(model))
+    return response_histograms(images, standard_filters(model), model.stride)
 
 
-def feature_kl(
-    model: FieldOfExperts, natural: ArrayLike, samples: ArrayLike
-) -> NDArray[np.float64]:
+def feature_kl(model: Field, natural: ArrayLike, samples: ArrayLike) -> NDArray[np.float64]:
     """Return KL(natural ‖ samples) of each filter's marginal (Gao & Roth, Figure 1).
 
     Parameters
     ----------
-    model : FieldOfExperts
+    model : Field
     natural, samples : (..., H, W) arrays
         In grey levels 0-255. Their counts and sizes may differ.
 
@@ -78,12 +78,15 @@ def feature_kl(
     return kl_divergence(feature_histograms(model, natural), feature_histograms(model, samples))
 
 
-def activity(model: FieldOfExperts, natural: ArrayLike) -> NDArray[np.float64]:
+def activity(model: Field, natural: ArrayLike) -> NDArray[np.float64]:
     """Return the standard deviation of each log-potential over the cliques of `natural`, in nats.
 
     It is near zero for a filter that has decayed, and for a potential that is flat wherever
-    responses fall. Neither tells one image from another.
+    responses fall. Neither tells one image from another. The filters of a gated field have no
+    potentials of their own, and get NaN.
     """
+    if not isinstance(model, FieldOfExperts):
+        return np.full(model.count, np.nan)
     counts = feature_histograms(model, natural)
     shares = counts / counts.sum(axis=1, keepdims=True)
     log_potentials = model.log_potentials(np.outer(BINS, filter_gains(model))).T
@@ -91,7 +94,7 @@ def activity(model: FieldOfExperts, natural: ArrayLike) -> NDArray[np.float64]:
     return np.sqrt((shares * (log_potentials - means) ** 2).sum(axis=1))
 
 
-def filter_gains(model: FieldOfExperts) -> NDArray[np.float64]:
+def filter_gains(model: Field) -> NDArray[np.float64]:
     """Return the factor by which each of the model's filters exceeds its standard filter."""
     own = np.linalg.norm(model.filters, axis=(1, 2))
     standard = np.linalg.norm(standard_filters(model), axis=(1, 2))

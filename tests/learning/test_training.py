@@ -1,3 +1,7 @@
+import logging
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -5,7 +9,8 @@ from scipy import stats
 import mrf
 from mrf.learning import DivergedError, Settings, initial_model, training
 from mrf.learning.data import TrainingSet
-from mrf.learning.trainer import Trainer
+from mrf.learning.expert_trainer import ExpertTrainer
+from mrf.learning.gate_trainer import GateTrainer
 from mrf.model import STANDARD_VARIANCES
 from mrf.sampling import sample_chains
 from mrf.statistics import feature_kl
@@ -45,11 +50,16 @@ def test_learning_from_random_filters_recovers_a_known_model(truth, settings):
     assert np.abs(np.einsum("pfyx,gyx->fpg", places, learned.filters)).max(axis=(1, 2)).min() > 0.98
 
 
-@pytest.mark.parametrize("settings", [{}, CD | {"optimiser": "momentum"}], ids=["PCD", "CD"])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, CD | {"optimiser": "momentum"}, {"states": 5, "stride": 3, "dither": 2.0, "mirror": True}],
+    ids=["PCD", "CD", "gated"],
+)
 def test_an_interrupted_run_resumes_bit_for_bit(photograph, tmp_path, monkeypatch, settings):
     plan = QUICK | settings
     whole = mrf.train([photograph], history=tmp_path / "whole.csv", threads=2, **plan)
-    update, calls = Trainer.update, []
+    kind = GateTrainer if "states" in plan else ExpertTrainer
+    update, calls = kind.update, []
 
     def interrupted(trainer):
         calls.append(trainer.updates)
@@ -58,13 +68,13 @@ def test_an_interrupted_run_resumes_bit_for_bit(photograph, tmp_path, monkeypatc
         return update(trainer)
 
     monkeypatch.setattr(training, "_SECONDS_A_CHECKPOINT", -1)
-    monkeypatch.setattr(Trainer, "update", interrupted)
+    monkeypatch.setattr(kind, "update", interrupted)
     plan |= {"checkpoint": tmp_path / "state", "history": tmp_path / "resumed.csv", "threads": 1}
     with pytest.raises(KeyboardInterrupt):
         mrf.train([photograph], **plan)
     resumed = mrf.train([photograph], **plan)
     assert calls[25:] == list(range(24, 30))
-    np.testing.assert_equal((resumed.filters, resumed.weights), (whole.filters, whole.weights))
+    np.testing.assert_equal(vars(resumed), vars(whole))
     assert (tmp_path / "resumed.csv").read_text() == (tmp_path / "whole.csv").read_text()
 
     calls.clear()
@@ -142,3 +152,50 @@ def test_a_runaway_is_an_error(photograph):
 def test_bad_input_is_refused(photograph, scale, settings, cause):
     with pytest.raises(mrf.InputError, match=cause):
         mrf.train([photograph * scale], **QUICK | settings)
+
+
+def test_a_checkpoint_of_format_1_resumes(photograph, tmp_path, caplog):
+    """The stored file names none of the settings of gated fields."""
+    plan = {"size": 2, "count": 2, "updates": 30, "chains": 4, "patch_size": 12}
+    path = shutil.copy(Path(__file__).parent / "stored/checkpoint-v1.npz", tmp_path)
+    with caplog.at_level(logging.INFO, "mrf.learning"):
+        resumed = mrf.train([photograph], checkpoint=path, **plan)
+    assert "resuming after update 20" in caplog.text
+    assert np.isfinite(resumed.energy(photograph))
+
+
+def test_learning_recovers_the_statistics_of_a_known_gated_field():
+    """Each clique of the truth is smooth one way or the other, which independent experts miss."""
+    filters = [[[-1, 1], [0, 0]], [[-1, 0], [1, 0]], [[0, 0], [-1, 1]], [[0, -1], [0, 1]]]
+    truth = mrf.GatedField(filters, [[0.05, 0.001] * 2, [0.001, 0.05] * 2], [0, 0])
+    images, fresh = draw(truth, 1), draw(truth, 2)
+    plan = {"size": 2, "count": 4, "states": 4, "chains": 16, "patch_size": 24, "threads": 1}
+
+    def mismatch(samples):
+        scores = truth.responsibilities(truth.responses(samples))[..., 0]
+        natural = truth.responsibilities(truth.responses(fresh))[..., 0]
+        return stats.ks_2samp(scores.ravel()[::7], natural.ravel()[::7]).statistic
+
+    untrained, learned = (draw(mrf.train(images, updates=n, **plan), 3) for n in (2, 1500))
+    assert mismatch(learned) < mismatch(untrained) / 4
+    assert feature_kl(truth, fresh, learned).max() < 0.005
+
+
+def test_mirroring_adds_each_image_reversed():
+    ramp = np.arange(36.0).reshape(6, 6)
+    patches = TrainingSet([ramp], mirror=True).patches(6, 40, np.random.default_rng(0))
+    np.testing.assert_equal(np.unique(patches, axis=0), [ramp, ramp[:, ::-1]])
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"stride": 2}, "needs states"),
+        ({"count": 65}, "needs states"),
+        ({"states": 4, "stride": 2}, "must divide"),
+        ({"states": 4, "optimiser": "adam"}, "optimiser does not apply"),
+    ],
+)
+def test_settings_that_do_not_suit_the_kind_of_model_are_refused(settings, message):
+    with pytest.raises(mrf.InputError, match=message):
+        Settings(**settings)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from mrf import FieldOfExperts
-from mrf.sampling.clique_averages import all_cliques, average_cliques, energies
+from mrf.sampling.clique_averages import average_cliques, energies
+from mrf.sampling.cliques import all_cliques
 
 
 @pytest.fixture

@@ -48,12 +48,12 @@ def assert_has_moments(sampler, sweeps, mean, variance):
     assert_agrees(drift, 0)
 
 
-def quadrature(image, free, log_likelihood, boundary, axis):
+def quadrature(image, free, log_likelihood, boundary, axis, model=TINY):
     """Return the posterior mean and variance where only the pixels marked `free` vary."""
     points = np.stack(np.meshgrid(*[axis] * free.sum()), axis=-1).reshape(-1, free.sum())
     images = np.tile(image, (len(points), 1, 1))
     images[:, free] = points
-    log_density = log_likelihood(images)[:, free].sum(axis=1) - TINY.energy(images, boundary)
+    log_density = log_likelihood(images)[:, free].sum(axis=1) - model.energy(images, boundary)
     weights = np.exp(log_density - log_density.max())
     mean = np.average(images, axis=0, weights=weights)
     return mean, np.average((images - mean) ** 2, axis=0, weights=weights)
@@ -80,6 +80,29 @@ def test_posterior_matches_quadrature(solver, chains, sweeps, boundary):
     assert_has_moments(
         GibbsSampler(TINY, start, rng, observation, boundary, solver), sweeps, mean, variance
     )
+
+
+@pytest.mark.parametrize("boundary", ["free", "toroidal"])
+@pytest.mark.parametrize(
+    ("solver", "chains", "sweeps", "stride"),
+    [
+        (TileSolver(1), 1024, 200, 1),
+        (TileSolver(1), 1024, 200, 2),
+        (TileSolver(1, tile=(2, 2), relaxation=0), 1024, 400, 2),
+        (ExactSolver(), 30, 40, 2),
+    ],
+    ids=["dense", "strided", "small tiles", "oracle"],
+)
+def test_gated_posterior_matches_quadrature(random_gated, solver, chains, sweeps, stride, boundary):
+    model, rng = random_gated(4, 17, 5, stride), np.random.default_rng(0)
+    seen, free = rng.normal(30, 8, (8, 6)).round(), np.zeros((8, 6), bool)
+    free[[3, 4], [2, 1]] = True
+    mean, variance = quadrature(
+        seen, free, lambda x: -((x - seen) ** 2) / 200, boundary, np.arange(-30, 90, 1.5), model
+    )
+    observation = Pixelwise(seen, np.where(free, 0.01, np.inf))
+    sampler = GibbsSampler(model, np.tile(seen, (chains, 1, 1)), rng, observation, boundary, solver)
+    assert_has_moments(sampler, sweeps, mean, variance)
 
 
 def test_prior_within_a_fixed_border_matches_quadrature():

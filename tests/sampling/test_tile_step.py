@@ -10,46 +10,65 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from mrf import FieldOfExperts
+from mrf import FieldOfExperts, GatedField
 from mrf.model import EPSILON
 from mrf.sampling import TileSolver
 from mrf.sampling.exact import filter_matrix
-from mrf.sampling.scales import scale_table
+from mrf.sampling.filter_tables import filter_table
+from mrf.sampling.potentials import potential_tables
 from mrf.sampling.solver import Evidence
-from mrf.sampling.tile_step import ANCHOR, allocate_tiles, filter_table, step_tiles
+from mrf.sampling.tile_step import ANCHOR, allocate_tiles, step_tiles
 from mrf.simd.vectors import LANES
 
 
-def gaussian_model(size, count, rng):
+def gaussian_model(size, count, stride, rng):
     """Each filter has one scale of its own, so the Gaussian step is known exactly."""
     variances = np.geomspace(30, 3000, count)
-    return FieldOfExperts(rng.standard_normal((count, size, size)) / size, variances, np.eye(count))
+    filters = rng.standard_normal((count, size, size)) / size
+    if stride == 1:
+        return FieldOfExperts(filters, variances, np.eye(count))
+    return GatedField(filters, [np.ones(count), 1 / variances], [-1000, 0], stride)
 
 
 def prior_precision(model, shape, boundary):
-    filters = filter_matrix(model.filters, shape, boundary).toarray()
-    return filters.T @ (filters / np.resize(model.variances, len(filters))[:, None])
+    filters = filter_matrix(model.filters, shape, boundary, model.stride).toarray()
+    precisions = model.mean_precisions(np.zeros(model.count))
+    return filters.T @ (filters * np.resize(precisions, len(filters))[:, None])
 
 
 @pytest.mark.parametrize(("toroidal", "coupled"), [(False, False), (True, False), (True, True)])
-@pytest.mark.parametrize(("size", "count"), [(1, 1), (2, 2), (3, 8), (5, 6), (7, 3)])
-def test_tiles_move_to_their_conditional_mean(size, count, toroidal, coupled):
+@pytest.mark.parametrize(
+    ("size", "count", "stride"),
+    [
+        (1, 1, 1),
+        (2, 2, 1),
+        (3, 8, 1),
+        (5, 6, 1),
+        (7, 3, 1),
+        (2, 3, 2),
+        (6, 9, 2),
+        (6, 5, 3),
+        (8, 7, 4),
+    ],
+)
+def test_tiles_move_to_their_conditional_mean(size, count, stride, toroidal, coupled):
     rng = np.random.default_rng(size)
-    model, shape = gaussian_model(size, count, rng), (29, 23)
+    model, shape = gaussian_model(size, count, stride, rng), (29 + -29 % stride, 23 + -23 % stride)
     image, values = rng.normal(100, 30, (2, 1, *shape)).astype(np.float32)
     precision = rng.choice(np.float32([0.002, 0.02, np.inf]), shape, p=[0.5, 0.4, 0.1])
     matrix, coupling = prior_precision(model, shape, "toroidal" if toroidal else "free"), None
     if coupled:
         precision[:] = 0.02
-        taps = rng.standard_normal((size, size))
+        reach = model.overlap
+        taps = rng.standard_normal((reach + 1, reach + 1))
         coupling = np.float32(signal.correlate2d(taps, taps) / (taps**2).sum())
-        coupling[size - 1, size - 1] = 0
+        coupling[reach, reach] = 0
     x, diagonal = image.ravel().astype(float), np.nan_to_num(precision, posinf=0).ravel()
     gradient = diagonal * (values.ravel() - x) - matrix @ x - EPSILON * x
     matrix += np.diag(diagonal + EPSILON)
     if coupled:
         shifted = filter_matrix(coupling[None], shape, "toroidal").toarray().reshape(*shape, -1)
-        matrix += 0.02 * np.roll(shifted, (size - 1, size - 1), (0, 1)).reshape(x.size, -1)
+        matrix += 0.02 * np.roll(shifted, (reach, reach), (0, 1)).reshape(x.size, -1)
 
     for number in range(2):
         moved, drift = image.copy(), np.zeros_like(image)
@@ -72,11 +91,11 @@ def test_float32_factor_is_accurate_where_the_precision_is_ill_conditioned():
     filters = rng.standard_normal((8, 3, 3))
     filters -= filters.mean(axis=(1, 2), keepdims=True)
     model = FieldOfExperts(filters, [0.06], np.ones((8, 1)))
-    tiles = allocate_tiles(8, 12, 3, 8, 1)
+    tiles = allocate_tiles(8, 12, 3, 1, 8, 1)
     tiles.cliques[2:8, 2:12], tiles.diagonal[:] = 1, EPSILON
     tiles.random_state[:] = rng.integers(2**32, size=(4, LANES))
     compiled = numba.njit(lambda *arguments: step_tiles(*arguments))
-    compiled(tiles, filter_table(filters), scale_table(model), np.zeros((0, 0), np.float32))
+    compiled(tiles, filter_table(model), potential_tables(model), np.zeros((0, 0), np.float32))
 
     matrix = prior_precision(model, (8, 12), "free") + EPSILON * np.eye(96)
     assert np.linalg.cond(matrix) > 1e10

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-import mrf
 from mrf import plots
+from mrf.model import load_experts
 from stages.histograms import TRAIN, natural_statistics, read_histograms, sampled_statistics
 
 
@@ -34,7 +34,7 @@ def boundaries(samples: Path, files: list[Path], note: str) -> None:
 
 def filters(model: Path, files: list[Path], note: str) -> None:
     """Figure 5."""
-    plots.save_figure(plots.filters_figure(mrf.load(model)), *files, note=note)
+    plots.save_figure(plots.filters_figure(load_experts(model)), *files, note=note)
 
 
 def generic_statistics(
@@ -52,7 +52,9 @@ def _marginals(
 ) -> dict[str, plots.Marginals]:
     return {
         name: plots.Marginals(
-            mrf.load(model), counts["natural_features"][TRAIN], counts["features"].sum(axis=(0, 1))
+            load_experts(model),
+            counts["natural_features"][TRAIN],
+            counts["features"].sum(axis=(0, 1)),
         )
         for name, model, counts in zip(names, models, map(read_histograms, histograms), strict=True)
     }

@@ -5,8 +5,8 @@ import logging
 from pathlib import Path
 from typing import Any
 
-import mrf
 from mrf.learning import DivergedError
+from mrf.model import FieldOfExperts, load_experts
 from stages.train import train_model
 
 
@@ -20,6 +20,6 @@ def train_variant(model: Path, history: Path, threads: int, **arguments: Any) ->
         history.write_text("update,mismatch\n")
 
 
-def load_variant(path: Path) -> "mrf.FieldOfExperts | None":
+def load_variant(path: Path) -> FieldOfExperts | None:
     """Return the variant's model, or None if its training diverged."""
-    return None if "diverged" in json.loads(path.read_bytes()) else mrf.load(path)
+    return None if "diverged" in json.loads(path.read_bytes()) else load_experts(path)

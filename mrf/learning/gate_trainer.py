@@ -1,0 +1,140 @@
+"""One update of a gated field."""
+
+from typing import Any
+
+import numpy as np
+
+from mrf.learning.initialisation import starting_filters
+from mrf.learning.optimisers import Array, adam_step
+from mrf.learning.trainer import Trainer
+from mrf.model.base import Field
+from mrf.model.gated import GatedField
+from mrf.sampling.cliques import CliqueAverages
+
+# The states start at these contrasts, relative to the data's, and differ at random besides.
+_START_CONTRASTS = (0.15, 2.5)
+_START_SPREAD = 0.5
+# Of a unit-norm filter, in grey levels. Any tighter, and a state would model whole numbers.
+_HIGHEST_PRECISION = 2.0
+_LOWEST_PRECISION = 1e-8
+_ADAM_DECAYS = 0.9, 0.99
+_WARM_UP = 200
+_MOMENT_DECAY = 0.9
+# The share of the learning, before the weights settle, that sees dithered images.
+_DITHERED_SHARE = 0.75
+# On the true images, the precisions go on at this share of their step size.
+_REFIT = 0.3
+# A state with less than this part of an equal share gains weight, at this multiple of that size.
+_RARE = 0.1
+_REVIVAL = 0.5
+
+
+class GateTrainer(Trainer):
+    """Learns the filters, and the precisions and weights of the states.
+
+    Each filter's response has unit variance on the data. Its scale is the precisions' business.
+    """
+
+    # Among hundreds of states, some are always too rare for a full step.
+    _HASTE = 0.5
+
+    def _starting_state(self, start: Field | None) -> dict[str, Any]:
+        settings = self.settings
+        filters = starting_filters(self._basis, settings, start, self.rng)
+        shape = settings.states, settings.count
+        # A clique accounts for stride² pixels. These states would all be as likely as each other.
+        pixels, contrasts = settings.stride**2, np.geomspace(*_START_CONTRASTS, settings.states)
+        centres = np.log(pixels / settings.count / contrasts**2)[:, None]
+        if settings.dither:
+            self._filters_end = round(_DITHERED_SHARE * self._settling_start)
+        return {
+            "filters": self._normalised(filters.reshape(settings.count, -1)),
+            "log_precisions": self.rng.normal(centres, _START_SPREAD, shape),
+            "log_weights": -pixels * np.log(contrasts)[None],
+            "filter_moments": np.zeros((2, settings.count, self._basis.shape[1])),
+            "precision_moments": np.zeros((2, *shape)),
+            "shares": np.zeros((settings.states, 1)),
+            "squares": np.zeros(shape),
+            "weight_sum": np.zeros(settings.states),
+        }
+
+    def _normalised(self, filters: Array) -> Array:
+        return filters / np.linalg.norm(filters @ self._coordinates, axis=1, keepdims=True)
+
+    def _model(self, log_weights: Array) -> GatedField:
+        settings, state = self.settings, self.state
+        filters = state["filters"].reshape(-1, settings.size, settings.size)
+        precisions = np.exp(state["log_precisions"])
+        return GatedField(filters, precisions, log_weights.ravel(), settings.stride)
+
+    def result(self) -> GatedField:
+        """See `Trainer.result`."""
+        averaged = self.updates - self._averaging_start
+        if self.settings.averaging and averaged > 0:
+            return self._model(self.state["weight_sum"] / averaged)
+        return self._model(self.state["log_weights"] + self.state["damping"])
+
+    def update(self) -> float:
+        """See `Trainer.update`."""
+        settings, state = self.settings, self.state
+        model = self._model(state["log_weights"] + state["damping"])
+        if self.updates >= self._averaging_start:
+            state["weight_sum"] += model.log_weights
+        data, samples = self._averages(model)
+        excess = data.responsibilities.mean(axis=(0, 1)) - samples.responsibilities.mean(
+            axis=(0, 1)
+        )
+        rate = self._weight_rate(self._settling_start * 9 // 10)
+        self._follow_natural_gradient(data.responsibilities, samples.responsibilities, rate)
+        warmth = min((self.updates + 1) / _WARM_UP, 1)
+        if self.updates < self._filters_end:
+            pace = warmth * self._pace(self._filters_end)
+            if settings.learn_filters:
+                gradient = data.filter_gradients[0] - samples.filter_gradients[0]
+                self._move_filters(gradient, settings.filter_rate * pace)
+        else:
+            pace = _REFIT * self._pace(self._settling_start, self._filters_end)
+        if self.updates < self._settling_start:
+            self._move_precisions(data, samples, excess, settings.precision_rate * pace)
+        self.updates += 1
+        return float(excess @ state["log_precisions"].mean(axis=1))
+
+    def _move_filters(self, gradient: Array, rate: float) -> None:
+        filters = self.state["filters"]
+        whitened, gradient = (
+            filters @ self._coordinates,
+            gradient.reshape(filters.shape) @ self._basis,
+        )
+        gradient -= whitened * (whitened * gradient).sum(axis=1, keepdims=True)
+        square = (gradient**2).sum(axis=1, keepdims=True)
+        moments = self.state["filter_moments"]
+        step = adam_step(gradient, square, moments, self.updates + 1, _ADAM_DECAYS)
+        filters[:] = self._normalised(filters + rate * step @ self._basis.T)
+
+    def _move_precisions(
+        self, data: CliqueAverages, samples: CliqueAverages, excess: Array, rate: float
+    ) -> None:
+        """Change each state's shape, and its weight so that it stays as frequent.
+
+        Otherwise the gradient would mostly say that a state is too rare or too common, which is
+        the weights' business, and every step would shake the chains' contrast.
+        """
+        state = self.state
+        for name, latest in (
+            ("shares", data.responsibilities.mean(axis=0).T),
+            ("squares", data.squares),
+        ):
+            state[name] += (1 - _MOMENT_DECAY) * (latest - state[name])
+        typical, before = state["squares"] / state["shares"], np.exp(state["log_precisions"])
+        gradient = -before / 2 * (data.squares - samples.squares - excess[:, None] * typical)
+        moments = state["precision_moments"]
+        step = adam_step(gradient, gradient**2, moments, self.updates + 1, _ADAM_DECAYS)
+        norms = np.square(state["filters"]).sum(axis=1)
+        limits = np.log(_LOWEST_PRECISION / norms), np.log(_HIGHEST_PRECISION / norms)
+        state["log_precisions"] = (state["log_precisions"] + rate * step).clip(*limits)
+        state["log_weights"] += ((np.exp(state["log_precisions"]) - before) * typical).sum(
+            axis=1
+        ) / 2
+        # A state that the data has stopped using would get no gradient, and be lost.
+        shortfall = -np.log(state["shares"].T * self.settings.states / _RARE)
+        state["log_weights"] += _REVIVAL * rate * shortfall.clip(0, 2)

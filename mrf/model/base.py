@@ -1,0 +1,130 @@
+"""What all our priors share: a product over square cliques of a potential of filter responses."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike, NDArray
+
+from mrf.errors import InputError
+
+#: Precision of the broad Gaussian that makes the density normalisable.
+EPSILON = 1e-8
+
+MAX_FILTER_SIZE = 15
+
+#: "free" keeps the cliques inside the image, and "toroidal" wraps them around it. "fixed" has the
+#: cliques of "free", and a sampler holds a border of (filter size - 1) pixels still.
+Boundary = Literal["free", "toroidal", "fixed"]
+
+
+def cliques(
+    images: NDArray[Any], size: int, boundary: Boundary = "free", stride: int = 1
+) -> NDArray[Any]:
+    """Return the square cliques of (..., H, W) images, as (..., rows, columns, size, size)."""
+    if boundary == "toroidal":
+        margins = [(0, 0)] * (images.ndim - 2) + [(0, size - 1)] * 2
+        images = np.pad(images, margins, mode="wrap")
+    return sliding_window_view(images, (size, size), axis=(-2, -1))[..., ::stride, ::stride, :, :]
+
+
+class Field(ABC):
+    """The prior p(x) ∝ exp(-ε‖x‖²/2) Π_c φ(f_1ᵀ x_c, …, f_Fᵀ x_c).
+
+    The potential φ is a mixture of Gaussians without correlations. Given its hidden component,
+    each response has a precision, and the image is Gaussian.
+    """
+
+    #: Cliques start at every `stride`th row and column, from the first.
+    stride = 1
+
+    def __init__(self, filters: ArrayLike, settings: Mapping[str, Any] | None) -> None:
+        self.filters = np.array(filters, dtype=float)
+        self.settings = dict(settings or {})
+        shape = self.filters.shape
+        if len(shape) != 3 or shape[1] != shape[2] or 0 in shape:
+            raise InputError(f"filters must have shape (count, size, size), not {shape}")
+        if self.size > MAX_FILTER_SIZE:
+            raise InputError(f"filters are {self.size} pixels wide; the limit is {MAX_FILTER_SIZE}")
+
+    def _require_finite(self, *names: str) -> None:
+        for name in names:
+            if not np.isfinite(getattr(self, name)).all():
+                raise InputError(f"{name} must be finite")
+
+    @property
+    def count(self) -> int:
+        """The number of filters."""
+        return self.filters.shape[0]
+
+    @property
+    def size(self) -> int:
+        """The side of a filter, in pixels."""
+        return self.filters.shape[1]
+
+    @property
+    def overlap(self) -> int:
+        """The rows or columns that neighbouring cliques share."""
+        return self.size - self.stride
+
+    @abstractmethod
+    def log_clique_potentials(self, responses: ArrayLike) -> NDArray[np.float64]:
+        """Return log φ for responses of shape (..., F), as (...)."""
+
+    @abstractmethod
+    def mean_precisions(self, responses: ArrayLike) -> NDArray[np.float64]:
+        """Return each response's expected precision, given a clique's (..., F) responses."""
+
+    @abstractmethod
+    def draw_precisions(
+        self, responses: NDArray[np.float64], rng: np.random.Generator
+    ) -> NDArray[np.float64]:
+        """Draw the hidden components given (..., F) responses, and return their precisions."""
+
+    @abstractmethod
+    def reweighted(self, changes: NDArray[np.float64]) -> "Field":
+        """Return the model with `changes` added to the logarithms of its mixture weights."""
+
+    def responses(self, images: ArrayLike, boundary: Boundary = "free") -> NDArray[np.float64]:
+        """Return f_iᵀ x_c for (..., H, W) images, as (..., rows, columns, F)."""
+        windows = cliques(np.asarray(images, dtype=float), self.size, boundary, self.stride)
+        return np.tensordot(windows, self.filters, axes=([-2, -1], [1, 2]))
+
+    def energy(self, images: ArrayLike, boundary: Boundary = "free") -> NDArray[np.float64]:
+        """Return E(x) = -log p(x) - log Z for each of the (..., H, W) images."""
+        pixels = np.asarray(images, dtype=float)
+        log_potentials = self.log_clique_potentials(self.responses(pixels, boundary))
+        return EPSILON / 2 * (pixels**2).sum((-2, -1)) - log_potentials.sum((-2, -1))
+
+    def energy_gradient(self, image: ArrayLike, boundary: Boundary = "free") -> NDArray[np.float64]:
+        """Return ∂E/∂x for one (H, W) image."""
+        pixels = np.asarray(image, dtype=float)
+        responses = self.responses(pixels, boundary)
+        numbers = np.arange(pixels.size).reshape(pixels.shape)
+        members = cliques(numbers, self.size, boundary, self.stride)
+        pulls = np.tensordot(responses * self.mean_precisions(responses), self.filters, axes=1)
+        totals = np.bincount(members.ravel(), pulls.ravel(), pixels.size)
+        return EPSILON * pixels + totals.reshape(pixels.shape)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model as JSON, atomically."""
+        from mrf.model.storage import save
+
+        save(self, path)
+
+
+def normalised(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Return the probabilities along the last axis."""
+    odds = np.exp(log_odds - log_odds.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def draw_components(
+    probabilities: NDArray[np.float64], rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """Draw an index along the last axis."""
+    cumulative = probabilities.cumsum(axis=-1)[..., :-1]
+    return (cumulative < rng.random((*probabilities.shape[:-1], 1))).sum(axis=-1)

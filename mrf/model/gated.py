@@ -1,0 +1,99 @@
+"""A field in which one hidden state of each clique sets the precisions of all its responses."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from mrf.errors import InputError
+from mrf.model.base import Field, draw_components, normalised
+
+
+class GatedField(Field):
+    """The prior p(x) ∝ exp(-ε‖x‖²/2) Π_c Σ_g exp(b_g - Σ_i λ_gi (f_iᵀ x_c)² / 2).
+
+    A state stands for a kind of neighbourhood, such as an edge of some direction and contrast.
+
+    Parameters
+    ----------
+    filters : (F, k, k) array
+        The f_i, applied as correlations to images in grey levels 0-255.
+    precisions : (G, F) array
+        The λ_gi.
+    log_weights : (G,) array
+        The b_g.
+    stride : int
+        The distance between cliques, which must divide k. A clique accounts for stride² pixels, so
+        with a longer stride its state is more certain, and can be more specific.
+    settings : mapping, optional
+        What made the model. It is stored in the model's file.
+
+    Examples
+    --------
+    >>> differences = [[[-1, 1], [0, 0]], [[-1, 0], [1, 0]]]
+    >>> stripes = GatedField(differences, [[1.0, 0.001], [0.001, 1.0]], [0.0, 0.0])
+    >>> rows = 20 * np.arange(4)[:, None] + np.zeros(4)
+    >>> bool(stripes.energy(rows) < stripes.energy((rows + rows.T) / 2))
+    True
+    """
+
+    def __init__(
+        self,
+        filters: ArrayLike,
+        precisions: ArrayLike,
+        log_weights: ArrayLike,
+        stride: int = 1,
+        settings: Mapping[str, Any] | None = None,
+    ) -> None:
+        super().__init__(filters, settings)
+        self.precisions = np.array(precisions, dtype=float)
+        self.log_weights = np.array(log_weights, dtype=float)
+        shapes = self.precisions.shape, self.log_weights.shape
+        if self.states == 0 or shapes != ((self.states, self.count), (self.states,)):
+            raise InputError(
+                f"precisions must have one row a log-weight and one column a filter, but their "
+                f"shape is {shapes[0]} for {self.states} log-weights and {self.count} filters"
+            )
+        self._require_finite("filters", "precisions", "log_weights")
+        if (self.precisions <= 0).any():
+            raise InputError("precisions must be positive")
+        if not isinstance(stride, Integral) or stride < 1 or self.size % stride:
+            raise InputError(f"stride must divide the filters' side of {self.size}, not {stride!r}")
+        self.stride = int(stride)
+
+    def __repr__(self) -> str:
+        filters = f"{self.count} filters of {self.size}×{self.size}"
+        return f"<GatedField: {self.states} states, {filters}, stride {self.stride}>"
+
+    @property
+    def states(self) -> int:
+        """The number of states."""
+        return self.log_weights.size
+
+    def _log_components(self, responses: ArrayLike) -> NDArray[np.float64]:
+        return self.log_weights - np.square(responses) @ self.precisions.T / 2
+
+    def responsibilities(self, responses: ArrayLike) -> NDArray[np.float64]:
+        """Return p(state g | r) for responses of shape (..., F), as (..., G)."""
+        return normalised(self._log_components(responses))
+
+    def log_clique_potentials(self, responses: ArrayLike) -> NDArray[np.float64]:
+        """See `Field.log_clique_potentials`."""
+        return np.logaddexp.reduce(self._log_components(responses), axis=-1)
+
+    def mean_precisions(self, responses: ArrayLike) -> NDArray[np.float64]:
+        """See `Field.mean_precisions`."""
+        return self.responsibilities(responses) @ self.precisions
+
+    def draw_precisions(
+        self, responses: NDArray[np.float64], rng: np.random.Generator
+    ) -> NDArray[np.float64]:
+        """See `Field.draw_precisions`."""
+        return self.precisions[draw_components(self.responsibilities(responses), rng)]
+
+    def reweighted(self, changes: NDArray[np.float64]) -> "GatedField":
+        """See `Field.reweighted`."""
+        log_weights = self.log_weights + changes.ravel()
+        return GatedField(self.filters, self.precisions, log_weights, self.stride)

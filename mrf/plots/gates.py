@@ -1,0 +1,47 @@
+"""A gated field's filters, and what its states stand for."""
+
+import math
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from mrf.model import GatedField
+from mrf.plots.style import WIDTH, show_image, styled
+
+_COLUMNS = 32
+
+
+@styled
+def gates_figure(model: GatedField) -> Figure:
+    """Draw the filters, and for each state the correlation of its clique with the middle pixel.
+
+    The correlations are those of a clique taken alone, without its mean. The states run from the
+    lowest contrast to the highest.
+    """
+    taps = model.filters.reshape(model.count, -1)
+    covariances = np.array([np.linalg.pinv(taps.T * row @ taps, 1e-9) for row in model.precisions])
+    middle = model.size // 2 * (model.size + 1)
+    order = np.argsort(np.trace(covariances, axis1=1, axis2=2))
+    mosaics = {
+        "Filters": _mosaic(model.filters),
+        "States, by contrast: each pixel's covariance with the middle one": _mosaic(
+            covariances[order, middle].reshape(-1, model.size, model.size)
+        ),
+    }
+    heights = [WIDTH * len(mosaic) / mosaic.shape[1] for mosaic in mosaics.values()]
+    figure = Figure(figsize=(WIDTH, sum(heights) + 0.6))
+    for axes, title in zip(figure.subplots(2, height_ratios=heights), mosaics, strict=True):
+        show_image(axes, mosaics[title], -1, 1)
+        axes.images[0].set_interpolation("none")
+        axes.set_title(title)
+    return figure
+
+
+def _mosaic(squares: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Lay squares out in rows, each at full contrast, with white between them."""
+    count, side = len(squares), squares.shape[1] + 1
+    columns = min(_COLUMNS, max(math.ceil(2 * count**0.5), 8))
+    reach = np.abs(squares).max(axis=(1, 2), keepdims=True).clip(min=1e-300)
+    cells = np.pad(squares / reach, [(0, -count % columns), (0, 1), (0, 1)], constant_values=1)
+    return cells.reshape(-1, columns, side, side).swapaxes(1, 2).reshape(-1, columns * side)
