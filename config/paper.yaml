@@ -130,7 +130,7 @@ densities:
       l2: *wide
       lp: *wide
       lp-nested: *wide
-      oica: {steps: 2500, scored: 240}
+      oica: {chains: 20000, scored: 300}
       pot: {patches: 500000, steps: 3000, annealing_steps: 2000}
       dbn: {patches: 500000, scored: 6000}
       gsm: {patches: 300000, updates: 20}

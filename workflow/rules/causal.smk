@@ -175,7 +175,6 @@ if CAUSAL:
         name: rules.measure_mcgsm.output.histograms.format(density=slug(name))
         for name in CAUSAL_MODELS
     }
-    TARGETS += rules.score_mcgsm_beside_mrfs.output
 
     SAMPLED_MODEL = preferred(["mcgsm-multiscale"], CAUSAL_MODELS, 1)[0]
     CAUSAL_FIGURES = {
@@ -219,3 +218,13 @@ if CAUSAL:
     }
     FIGURES |= CAUSAL_FIGURES
     SECTIONS["densities"].figures.extend(CAUSAL_FIGURES)
+
+    rule causal:
+        """The MCGSMs of whole images: their rates, their samples' histograms and their figures."""
+        input:
+            expand(rules.score_mcgsm.output.rates, dataset=DATASETS),
+            rules.score_mcgsm_beside_mrfs.output,
+            [OTHER_HISTOGRAMS[name] for name in CAUSAL_MODELS],
+            [f"{RESULTS}/figures/{stem}.png" for stem in CAUSAL_FIGURES],
+
+    TARGETS += rules.causal.input

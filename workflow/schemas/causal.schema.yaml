@@ -1,4 +1,4 @@
-# The MCGSM on whole images. docs/mcgsm.md describes each key.
+# The MCGSM on whole images. config/README.md describes each key.
 type: object
 additionalProperties: false
 required: [models]
