@@ -88,6 +88,18 @@ statistics:
   # A KL of 0.002 takes thousands of independent samples to resolve.
   groups: {pcd-5x5-16: 6, pcd-5x5-8: 1, pairwise: 1}
 
+beyond:
+  # Each candidate changes one thing. docs/beyond.md has the results.
+  candidates:
+    experts:
+      set: {size: 5, count: 16, dither: 3.0, updates: 1500, settling: 0.05, patch_size: 32}
+  best:
+    {size: 8, stride: 4, count: 128, states: 384, dither: 3.0, mirror: true, filter_rate: 0.04,
+     updates: 14000, settling: 0.2, settling_size: 24}
+  beside: [pcd-5x5-16, bls-gsm, epll, bm3d]
+  sigmas: [15, 25, 50]
+  quality: standard
+
 causal:
   models:
     # The chapter's size: 24 neighbours and 8 components.

@@ -47,6 +47,21 @@ statistics:
   toroidal: {chains: 4, burn_in: 20, draws: 8, spacing: 2}
   fixed: {chains: 4, burn_in: 20, draws: 8, spacing: 2, discard: 4}
 
+beyond:
+  candidates:
+    gated: {set: &gated {states: 4, size: 4, stride: 2, count: 15, updates: 30, chains: 4, patch_size: 16}}
+    dithered: {from: gated, set: {dither: 3.0}}
+  held_back: {size: 24}
+  best: *gated
+  beside: [pcd-3x3-8, bls-gsm]
+  sigmas: [25]
+  quality: fast
+
+likelihood:
+  models: [pcd-3x3-8, best]
+  tori: [{side: 8, chains: 4, steps: 20}]
+  burn_in: 10
+
 causal:
   models:
     mcgsm: &tiny {reach: 1, components: 2, features: 4, pixels: 4000, iterations: 20}

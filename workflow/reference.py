@@ -15,6 +15,7 @@ from mrf.errors import InputError
 from mrf.files import atomic_path
 from plan.densities import SHIPPED_MIXTURE, epll_mixture
 from plan.fingerprint import file_digest
+from plan.methods import BEST
 from stages.sheets import read_csv
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -42,7 +43,8 @@ def publish(run: Path, reference: Path, shipped: Path) -> None:
     files = [path for pattern in SMALL_FILES for path in sorted(run.glob(pattern))]
     files = [path for path in files if not path.name.startswith(".")]
     manifest = json.loads((run / "run.json").read_bytes())
-    models = [run / f"models/{name}.json" for name in manifest["config"]["models"]]
+    names = [*manifest["config"]["models"], *[BEST] * ("beyond" in manifest["config"])]
+    models = [run / f"models/{name}.json" for name in names]
     manifest["cpu_seconds"] = _cpu_seconds(run / "logs")
     manifest["sha256"] = {path.relative_to(run).as_posix(): file_digest(path) for path in files}
     if (size := sum(path.stat().st_size for path in files)) >= MAX_BYTES:

@@ -14,6 +14,7 @@ _RANGES = {
     "updates": (1, 10**7),
     "chains": (2, 4096),
     "patch_size": (4, 512),
+    "settling_size": (0, 512),
     "sweeps": (1, 1000),
     "weight_rate": (0, 1000),
     "filter_rate": (0, 1000),
@@ -81,6 +82,9 @@ class Settings:
         End each update of a torus with a Metropolis move on its contrast.
     settling : float
         The last share of the updates, in which the filters stay still and the weights settle.
+    settling_size : int
+        The side of a gated field's chains while it settles, if not `patch_size`. Contrast mixes
+        much sooner on a smaller torus.
     averaging : bool
         Return the mean of the log-potentials over the settling phase, not the last ones.
     seed : int
@@ -114,6 +118,7 @@ class Settings:
     stride: int = 1
     precision_rate: float = 0.04
     mirror: bool = False
+    settling_size: int = 0
 
     def __post_init__(self) -> None:
         for name, kind in get_type_hints(Settings).items():
@@ -141,15 +146,19 @@ class Settings:
             raise InputError(f"patch_size must be at least 3 × size, which is {3 * self.size}")
         if self.states:
             self._check_gated()
-        elif self.stride > 1 or self.count > _MOST_EXPERTS:
-            raise InputError(f"a stride, or a count above {_MOST_EXPERTS}, needs states")
+        elif self.stride > 1 or self.settling_size or self.count > _MOST_EXPERTS:
+            raise InputError(
+                f"stride, settling_size or a count above {_MOST_EXPERTS}, needs states"
+            )
 
     def _check_gated(self) -> None:
         for name in _ONLY_FOR_EXPERTS:
             if getattr(self, name) != getattr(Settings, name):
                 raise InputError(f"{name} does not apply to a model with states: leave it out")
-        if self.size % self.stride or self.patch_size % self.stride:
-            raise InputError(
-                f"stride must divide size and patch_size, which are {self.size} and "
-                f"{self.patch_size}, but it is {self.stride}"
-            )
+        for name in "size", "patch_size", "settling_size":
+            if (side := getattr(self, name)) % self.stride:
+                raise InputError(
+                    f"stride must divide {name}, but they are {self.stride} and {side}"
+                )
+        if 0 < self.settling_size < 3 * self.size:
+            raise InputError(f"settling_size must be at least 3 × size, which is {3 * self.size}")

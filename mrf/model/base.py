@@ -85,8 +85,11 @@ class Field(ABC):
         """Draw the hidden components given (..., F) responses, and return their precisions."""
 
     @abstractmethod
-    def reweighted(self, changes: NDArray[np.float64]) -> "Field":
-        """Return the model with `changes` added to the logarithms of its mixture weights."""
+    def tempered(self, precisions: NDArray[np.float64], beta: float) -> "Field":
+        """Return this model at β = 1, and at β = 0 a Gaussian one near these (F,) precisions.
+
+        Between them, the logarithms of the components' heights and precisions move in lines.
+        """
 
     def responses(self, images: ArrayLike, boundary: Boundary = "free") -> NDArray[np.float64]:
         """Return f_iᵀ x_c for (..., H, W) images, as (..., rows, columns, F)."""

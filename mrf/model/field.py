@@ -92,6 +92,7 @@ class FieldOfExperts(Field):
         """See `Field.draw_precisions`."""
         return 1 / self.variances[draw_components(self.responsibilities(responses), rng)]
 
-    def reweighted(self, changes: NDArray[np.float64]) -> "FieldOfExperts":
-        """See `Field.reweighted`."""
-        return FieldOfExperts(self.filters, self.variances, self.weights * np.exp(changes))
+    def tempered(self, precisions: NDArray[np.float64], beta: float) -> "FieldOfExperts":
+        """See `Field.tempered`."""
+        variances = self.variances**beta * np.exp(np.log(precisions).mean() * (beta - 1))
+        return FieldOfExperts(self.filters, variances, self.weights**beta)

@@ -93,7 +93,7 @@ class GatedField(Field):
         """See `Field.draw_precisions`."""
         return self.precisions[draw_components(self.responsibilities(responses), rng)]
 
-    def reweighted(self, changes: NDArray[np.float64]) -> "GatedField":
-        """See `Field.reweighted`."""
-        log_weights = self.log_weights + changes.ravel()
-        return GatedField(self.filters, self.precisions, log_weights, self.stride)
+    def tempered(self, precisions: NDArray[np.float64], beta: float) -> "GatedField":
+        """See `Field.tempered`."""
+        between = self.precisions**beta * precisions ** (1 - beta)
+        return GatedField(self.filters, between, beta * self.log_weights, self.stride)

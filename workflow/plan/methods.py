@@ -18,6 +18,8 @@ from plan.jobs import slug
 from stages.sources import ROTH_BLACK_PATH
 
 BASELINES = ("bm3d", "bls-gsm", "nlsc", "roth-black", "epll")
+#: The model that the section `beyond` trains.
+BEST = "best"
 
 
 @dataclass(frozen=True)
@@ -63,17 +65,19 @@ def find_methods(config: dict[str, Any], results: str) -> dict[str, Method]:
     return methods
 
 
-def require_model(use: str, config: dict[str, Any], results: str) -> Method:
-    """Return how a job gets the trained, shipped or saved model of the restoration stage."""
+def require_model(
+    use: str, config: dict[str, Any], results: str, key: str = "restoration.model"
+) -> Method:
+    """Return how a job gets the trained, shipped or saved model that the config's `key` names."""
     if model := _model(use, config, results):
         return model
     hint = suggest(use, [*config["models"], *mrf.shipped_models()])
-    raise InputError(f"restoration.model {use!r} is not a model or a .json file. {hint}")
+    raise InputError(f"{key} {use!r} is not a model or a .json file. {hint}")
 
 
 def _model(use: str, config: dict[str, Any], results: str) -> Method | None:
     stage = "denoise_mrf:denoise"
-    if use in config["models"]:
+    if use in config["models"] or (use == BEST and "beyond" in config):
         return Method(stage, inputs={"model": f"{results}/models/{slug(use)}.json"})
     if (name := use.removeprefix("shipped-")) in mrf.shipped_models():
         path = Path(mrf.__file__).parent / f"model/shipped/{name}.json"

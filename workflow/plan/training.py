@@ -28,7 +28,7 @@ class Training:
 
 def find_models(models: dict[str, Any]) -> dict[str, Training]:
     """Return the training of each model in the config."""
-    found = {name: _training(entry, models, f"models.{name}") for name, entry in models.items()}
+    found = {name: find_training(entry, models, f"models.{name}") for name, entry in models.items()}
     try:
         TopologicalSorter({name: [found[name].filters_from] for name in found}).prepare()
     except CycleError as error:
@@ -52,7 +52,7 @@ def find_variants(config: dict[str, Any]) -> dict[tuple[str, int], Training]:
     if base in variants:
         raise InputError(f"ablation.variants has {base!r}, which is the base model: rename it")
     return {
-        (name, seed): _training(
+        (name, seed): find_training(
             models[base] | changes | {"seed": seed}, models, f"ablation.variants.{name}"
         )
         for name, changes in ({base: {}} | variants).items()
@@ -70,7 +70,8 @@ def variant_stems(
     return {run: stems[training] for run, training in variants.items()}
 
 
-def _training(entry: dict[str, Any], models: dict[str, Any], where: str) -> Training:
+def find_training(entry: dict[str, Any], models: dict[str, Any], where: str) -> Training:
+    """Return the training that a config's `entry` describes. Errors say `where` it stands."""
     given = dict(entry)
     source = given.pop("filters_from", None)
     if source is not None and source not in models:

@@ -4,10 +4,11 @@ import time
 from typing import NamedTuple
 
 from mrf.errors import InputError
+from plan.beyond import find_beyond
 from plan.config import checked
 from plan.fingerprint import file_digest, fingerprint
 from plan.jobs import RUN_STAGE, batches, call, slug
-from plan.methods import find_methods, require_model
+from plan.methods import BEST, find_methods, require_model
 from plan.photographs import choose, find_photographs
 from plan.provenance import record_run
 from plan.supervision import failures, release_stale_locks
@@ -65,15 +66,18 @@ try:
     MODELS = find_models(config["models"])
     VARIANTS = find_variants(config)
     LISTED_METHODS = find_methods(config, RESULTS)
+    BEYOND = find_beyond(config, RESULTS)
     if "restoration" in config:
         RESTORATION_MODEL = require_model(config["restoration"]["model"], config, RESULTS)
 except InputError as error:
     raise WorkflowError(str(error)) from None
 
-MODELS_BY_SLUG = {slug(name): name for name in MODELS}
+#: The reproduction's models, and the one that goes beyond it.
+TRAINED = MODELS | ({BEST: BEYOND.best} if BEYOND else {})
+MODELS_BY_SLUG = {slug(name): name for name in TRAINED}
 VARIANT_STEMS = variant_stems(MODELS, VARIANTS)
 METHODS = {name: method for name, method in LISTED_METHODS.items() if not method.skipped}
-METHODS_BY_SLUG = {slug(name): name for name in METHODS}
+METHODS_BY_SLUG = {slug(name): name for name in METHODS | (BEYOND.methods if BEYOND else {})}
 SKIPPED = {name: method.skipped for name, method in LISTED_METHODS.items() if method.skipped}
 CONDITIONS = [
     (protocol, sigma)
@@ -82,6 +86,8 @@ CONDITIONS = [
 ]
 BATCHES = batches(TEST_IMAGES, config["denoising"]["batch"])
 TRAINING_IMAGES = f"{RESULTS}/data/{'patches' if 'patches' in config else 'train'}.npz"
+#: The scores of `denoising.methods`, which do not wait for the stage `beyond`.
+LISTED_SCORES = f"{RESULTS}/scores/listed.csv"
 NOTE = (
     ""
     if PHOTOGRAPHS["test"].is_test_set_of_paper
@@ -138,12 +144,12 @@ def restored_file(method, image, protocol, sigma):
     return f"{RESULTS}/denoised/{protocol}-{sigma:g}/{slug(method)}/{batch}.npz"
 
 
+def score_file(protocol, sigma, method):
+    return f"{RESULTS}/scores/{protocol}-{sigma:g}/{slug(method)}.csv"
+
+
 def score_files(methods):
-    return [
-        f"{RESULTS}/scores/{protocol}-{sigma:g}/{slug(method)}.csv"
-        for protocol, sigma in CONDITIONS
-        for method in methods
-    ]
+    return [score_file(*condition, method) for condition in CONDITIONS for method in methods]
 
 
 def table_files(name):

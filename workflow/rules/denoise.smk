@@ -7,6 +7,9 @@ rule denoise:
         f"{RESULTS}/denoising.csv",
 
 
+TARGETS += rules.denoise.input
+
+
 rule baselines:
     """The scores of the methods that are not MRFs, which need no trained model."""
     input:
@@ -46,7 +49,9 @@ rule learn_dictionary:
 
 
 def method_of(wildcards):
-    return METHODS[METHODS_BY_SLUG[wildcards.method]]
+    name = METHODS_BY_SLUG[wildcards.method]
+    listed = name in METHODS and (wildcards.protocol, float(wildcards.sigma)) in CONDITIONS
+    return METHODS[name] if listed else (METHODS | (BEYOND.methods if BEYOND else {}))[name]
 
 
 rule denoise_batch:
@@ -107,7 +112,7 @@ rule gather_scores:
     input:
         parts=score_files(METHODS),
     output:
-        whole=f"{RESULTS}/denoising.csv",
+        whole=LISTED_SCORES,
     log:
         f"{RESULTS}/logs/gather_scores.log",
     params:
@@ -117,3 +122,16 @@ rule gather_scores:
         runtime=10,
     shell:
         RUN_STAGE
+
+
+use rule gather_scores as gather_all_scores with:
+    input:
+        parts=list(
+            dict.fromkeys(
+                score_files(METHODS) + [score_file(*run) for run in (BEYOND.runs if BEYOND else [])]
+            )
+        ),
+    output:
+        whole=f"{RESULTS}/denoising.csv",
+    log:
+        f"{RESULTS}/logs/gather_all_scores.log",

@@ -132,7 +132,7 @@ def plan_figures():
             "Image by image",
             f"Each method against {REFERENCE_METHOD} at σ = {sigma:g}, protocol {protocol}.",
             "denoising_figures:per_image",
-            {"scores": f"{RESULTS}/denoising.csv"},
+            {"scores": LISTED_SCORES},
             {"protocol": protocol, "sigma": sigma, "reference": REFERENCE_METHOD},
         )
 

@@ -35,7 +35,7 @@ TARGETS += rules.claims.input + rules.report.input
 
 rule judge_claims:
     input:
-        denoising=f"{RESULTS}/denoising.csv",
+        denoising=LISTED_SCORES,
         statistics=f"{RESULTS}/statistics.csv",
         convergence=table_files("convergence")["csv"],
         parts=CLAIM_PARTS,
@@ -55,7 +55,7 @@ rule judge_claims:
 rule write_report:
     input:
         claims=f"{RESULTS}/claims.csv",
-        scores=f"{RESULTS}/denoising.csv",
+        scores=LISTED_SCORES,
         tables=[table_files(name)["md"] for name in REPORT_TABLES],
         figures=[f"{RESULTS}/figures/{stem}.png" for stem in FIGURES],
         archives=[

@@ -7,7 +7,7 @@ DEFAULT_GROUPS = 2
 #: The histograms of models that are not MRFs, by name. Later rule files add to it.
 OTHER_HISTOGRAMS = {}
 
-for name in STATISTICS["groups"].keys() - MODELS.keys():
+for name in STATISTICS["groups"].keys() - TRAINED.keys():
     raise WorkflowError(f"statistics.groups names {name!r}, which is not in `models`")
 
 if STATISTICS["size"] - 2 * STATISTICS["fixed"]["discard"] < 16:
@@ -31,7 +31,7 @@ TARGETS += rules.statistics.input
 
 
 def chain_settings(wildcards):
-    return STATISTICS[MODELS[MODELS_BY_SLUG[wildcards.model]].settings.boundary]
+    return STATISTICS[TRAINED[MODELS_BY_SLUG[wildcards.model]].settings.boundary]
 
 
 rule sample_model:
@@ -121,8 +121,8 @@ rule measure_model:
 
 rule tabulate_statistics:
     input:
-        unpack(lambda _: {"natural": NATURAL_HISTOGRAMS} if MODELS or OTHER_HISTOGRAMS else {}),
-        histograms=[histograms_file(name) for name in MODELS],
+        unpack(lambda _: {"natural": NATURAL_HISTOGRAMS} if TRAINED or OTHER_HISTOGRAMS else {}),
+        histograms=[histograms_file(name) for name in TRAINED],
         others=lambda _: list(OTHER_HISTOGRAMS.values()),
     output:
         statistics=f"{RESULTS}/statistics.csv",
@@ -133,7 +133,7 @@ rule tabulate_statistics:
     params:
         **call(
             "divergences:tabulate",
-            names=list(MODELS),
+            names=list(TRAINED),
             other_names=lambda _: list(OTHER_HISTOGRAMS),
             count=STATISTICS["patches"],
             note=NOTE,

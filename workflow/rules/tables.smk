@@ -12,7 +12,7 @@ TARGETS += rules.tables.input
 
 rule tabulate_denoising:
     input:
-        scores=f"{RESULTS}/denoising.csv",
+        scores=LISTED_SCORES,
     output:
         **table_files("table1"),
     log:

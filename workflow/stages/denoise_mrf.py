@@ -1,4 +1,4 @@
-"""Denoise by the posterior mean of an MRF, with the paper's plain Gaussian likelihood."""
+"""Denoise by the posterior mean of an MRF."""
 
 from pathlib import Path
 from typing import Any
@@ -20,8 +20,12 @@ def denoise(
     model: Path | str,
     quality: Quality,
     threads: int,
+    saturation: bool = False,
 ) -> None:
-    """Denoise `images` with a model's file or a shipped model."""
+    """Denoise `images` with a model's file or a shipped model.
+
+    The likelihood is the paper's plain Gaussian one, unless it is to know of `saturation`.
+    """
     prior = mrf.load(model)
 
     def denoiser(image: NDArray[np.float64]) -> tuple[NDArray[Any], dict[str, Any]]:
@@ -31,7 +35,7 @@ def denoise(
             model=prior,
             data_range=255,
             quality=quality,
-            clipped=False,
+            clipped=saturation,
             threads=threads,
         )
         return result.mean, {

@@ -95,7 +95,7 @@ def compare(model: Arrays, natural: Arrays) -> Iterator[dict[str, Any]]:
                 "statistic": "features",
                 "detail": f"filter {place + 1}",
                 "activity": activity,
-                "active": bool(activity >= INACTIVE_BELOW),
+                "active": None if np.isnan(activity) else bool(activity >= INACTIVE_BELOW),
                 "patches": patches,
                 "kl": kls[place],
                 "floor": floors[place],

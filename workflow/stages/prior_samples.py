@@ -22,13 +22,13 @@ def sample_model(
     discard: int = 0,
     **schedule: Any,
 ) -> None:
-    """Sample the model under the boundary that it was trained with.
+    """Sample the model under the boundary that it was trained with, and at any `settling_size`.
 
     Fixed borders come from patches of the `photographs`. Each sample loses `discard` pixels at
     each edge, where the boundary still shows.
     """
     field = mrf.load(model)
-    boundary = field.settings["boundary"]
+    boundary, size = field.settings["boundary"], field.settings.get("settling_size") or size
     start = _patches(photographs, size, chains, seed) if boundary == "fixed" else None
     drawn = sample_chains(
         field,

@@ -12,10 +12,11 @@ from stages.typeset import Row, number, write_tables
 
 RESAMPLES = 10_000
 
+GAP = ["gap_to_bm3d", "gap_low", "gap_high"]
 COLUMNS = [
     *("protocol", "sigma", "method", "images", "psnr", "ssim", "seconds", "cpu_seconds"),
     *("published_psnr", "published_ssim", "psnr_difference", "ssim_difference"),
-    *("gap_to_bm3d", "gap_low", "gap_high", "skipped", "note"),
+    *(*GAP, "skipped", "note"),
 ]
 
 
@@ -37,7 +38,7 @@ def tabulate(
         comparable = not note and (protocol, sigma) == ("8bit", 25)
         condition = [
             {"protocol": protocol, "sigma": sigma, "method": method, "note": note}
-            | ({"skipped": skipped[method]} if method in skipped else _summary(frame, method))
+            | ({"skipped": skipped[method]} if method in skipped else summarise(frame, method))
             for method in methods
         ]
         table = pd.DataFrame(condition, columns=COLUMNS)
@@ -61,16 +62,25 @@ def bootstrap_interval(differences: pd.Series) -> tuple[float, float]:
     return low, high
 
 
-def _summary(frame: pd.DataFrame, method: str) -> dict[str, Any]:
+def paired_gap(differences: pd.Series) -> tuple[float, float, float]:
+    """Return the mean and its `bootstrap_interval`, which is NaN for a single image."""
+    interval = bootstrap_interval(differences) if len(differences) > 1 else (np.nan, np.nan)
+    return differences.mean(), *interval
+
+
+def gap_text(*gap: float | None, digits: int = 2) -> str:
+    """Format a `paired_gap`."""
+    mean, low, high = (number(value, digits, signed=True) for value in gap)
+    return f"{mean} ({low}, {high})" if low else mean
+
+
+def summarise(frame: pd.DataFrame, method: str) -> dict[str, Any]:
+    """Return a method's mean scores under one condition, and its gap to BM3D if that ran."""
     own, bm3d = (frame[frame.method == name].set_index("image") for name in (method, "bm3d"))
-    summary = {"images": len(own)} | own[
-        ["psnr", "ssim", "seconds", "cpu_seconds"]
-    ].mean().to_dict()
+    means = own[["psnr", "ssim", "seconds", "cpu_seconds"]].mean()
+    summary = {"images": len(own)} | means.to_dict()
     if method != "bm3d" and len(bm3d):
-        gaps = own.psnr - bm3d.psnr
-        summary["gap_to_bm3d"] = gaps.mean()
-        if len(gaps) > 1:
-            summary["gap_low"], summary["gap_high"] = bootstrap_interval(gaps)
+        summary |= zip(GAP, paired_gap(own.psnr - bm3d.psnr), strict=True)
     return summary
 
 
@@ -85,11 +95,7 @@ def _layout(table: pd.DataFrame, caption: str, comparable: bool) -> tuple[Row, l
             columns.append(("Published", numbers(f"published_{score}", digits)))
             columns.append(("Difference", numbers(f"{score}_difference", digits, signed=True)))
     if table.gap_to_bm3d.notna().any():
-        gaps = (numbers(name, 2, signed=True) for name in ("gap_to_bm3d", "gap_low", "gap_high"))
-        texts = [
-            f"{gap} ({low}, {high})" if low else gap for gap, low, high in zip(*gaps, strict=True)
-        ]
-        columns.append(("Gap to BM3D (dB)", texts))
+        columns.append(("Gap to BM3D (dB)", [gap_text(*gap) for gap in table[GAP].to_numpy()]))
         caption += " In brackets: the 95% interval from a paired bootstrap over images."
     columns.append(("CPU s/image", numbers("cpu_seconds", 1)))
     for row in table.dropna(subset="skipped").itertuples():

@@ -1,0 +1,1 @@
+"""The experiment that goes beyond the paper."""

@@ -1,0 +1,40 @@
+"""The figures of the experiment. Each stage writes one figure to its `files`."""
+
+from pathlib import Path
+
+from matplotlib.figure import Figure
+
+import mrf
+from mrf import plots
+from mrf.plots.style import BLUE, GREY, WIDTH, styled
+from stages.sheets import read_csv
+
+_COSTS = {
+    "parameters": "parameters",
+    "training_seconds": "training (CPU seconds)",
+    "cpu_seconds": "denoising a crop (CPU seconds)",
+}
+
+
+def model(model: Path, files: list[Path], note: str) -> None:
+    """What `mrf show` draws."""
+    plots.save_figure(plots.model_figure(mrf.load(model)), *files, note=note)
+
+
+@styled
+def candidates(table: Path, files: list[Path], note: str) -> None:
+    """Each candidate's PSNR against its size and its two costs."""
+    frame = read_csv(table).set_index("candidate")
+    figure = Figure(figsize=(WIDTH, 3))
+    panels = figure.subplots(1, len(_COSTS), sharey=True)
+    for axes, (cost, label) in zip(panels, _COSTS.items(), strict=True):
+        for place, (name, row) in enumerate(frame.iterrows(), 1):
+            if row.parent in frame.index:
+                pair = frame.loc[[row.parent, name]]
+                axes.plot(pair[cost], pair.psnr, color=GREY, linewidth=0.7)
+            axes.plot(row[cost], row.psnr, "o", color=BLUE, markersize=8, zorder=3)
+            style = {"color": "white", "size": 5.5, "ha": "center", "va": "center_baseline"}
+            axes.text(row[cost], row.psnr, str(place), zorder=3, **style)
+        axes.set(xlabel=label, xscale="linear" if cost == "cpu_seconds" else "log")
+    panels[0].set_ylabel("PSNR on held-back crops (dB)")
+    plots.save_figure(figure, *files, note=note)

@@ -1,0 +1,1 @@
+"""The log-likelihood rates of the MRFs."""

@@ -1,0 +1,44 @@
+"""Likelihood against denoising PSNR and against the KL divergence of the samples."""
+
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mrf import plots
+from mrf.plots.style import SERIES, WIDTH, literal, styled
+from stages.sheets import read_csv
+
+
+@styled
+def draw(
+    table: Path,
+    scores: Path,
+    statistics: Path,
+    files: list[Path],
+    protocol: str,
+    sigma: float,
+    note: str,
+) -> None:
+    """Draw each model in each panel for which it has both values."""
+    rates, psnr, kl = read_csv(table).set_index("model"), read_csv(scores), read_csv(statistics)
+    psnr = psnr[(psnr.protocol == protocol) & (psnr.sigma == sigma)]
+    kl = kl[(kl.patches == "train-images") & (kl.statistic != "features")]
+    figure = Figure(figsize=(WIDTH, 3))
+    left, right = figure.subplots(1, 2, sharey=True)
+    _scatter(left, rates, psnr.groupby("method").psnr.mean())
+    _scatter(right, rates, kl.groupby("model").kl.mean())
+    left.set(xlabel=f"PSNR (dB) at σ = {sigma:g}, protocol {protocol}")
+    left.set(ylabel="log-likelihood (bits a pixel)")
+    right.set(xlabel="KL divergence of the samples (nats)", xscale="log")
+    figure.legend(*right.get_legend_handles_labels(), loc="outside right center")
+    plots.save_figure(figure, *files, note=note)
+
+
+def _scatter(axes: Axes, rates: pd.DataFrame, values: pd.Series) -> None:
+    for place, (name, row) in enumerate(rates.iterrows()):
+        colour, value = SERIES[place % len(SERIES)], values.get(name, float("nan"))
+        axes.plot([value, value], [row["reverse"], row["forward"]], color=colour)
+        marker = "s" if row["exactness"] == "exact" else "o"
+        axes.plot(value, row["bits"], marker, color=colour, label=literal(str(name)))
