@@ -1,7 +1,10 @@
 import numpy as np
+from matplotlib.image import imread
 
 from baselines.densities.patches import to_points
+from mrf.plots import save_figure
 from stages.linear_figures import in_pixels, tiled, typical_pair
+from stages.panels import grid, save_small
 
 
 def test_filters_give_the_sources_and_the_basis_gives_back_the_patch():
@@ -22,3 +25,16 @@ def test_patches_are_tiled_in_rows():
     patches = np.arange(2, 5).reshape(3, 1, 1)
     assert tiled(patches, 0).tolist() == [[2, 3], [4, 1]]
     assert tiled(patches, 1)[0].tolist() == [2, 1, 3, 1]
+
+
+def test_the_palette_leaves_greys_grey_and_colours_close(tmp_path):
+    def drawn():
+        figure = grid([[("Ramp", np.linspace(0, 1, 256).reshape(16, 16))]], 256)
+        figure.axes[0].plot([0, 15], [0, 15])
+        return figure
+
+    save_figure(drawn(), tmp_path / "full.png")
+    save_small(drawn(), [tmp_path / "small.png"], "")
+    full, small = (imread(tmp_path / f"{name}.png")[..., :3] for name in ("full", "small"))
+    assert not np.ptp(small, axis=2)[np.ptp(full, axis=2) == 0].any()
+    np.testing.assert_allclose(small, full, atol=0.1)

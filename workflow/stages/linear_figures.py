@@ -28,7 +28,9 @@ def second_order(photographs: Path, files: list[Path], image: str, seed: int, no
     """Figure 1.1."""
     grey = read_images(photographs, [image])[image].astype(float)
     figure = Figure(figsize=(WIDTH * 0.75, 3.9))
-    axes = figure.subplot_mosaic("ADE;BCC")
+    halves = figure.add_gridspec(2)
+    above, below = map(figure.add_subfigure, (halves[0], halves[1]))
+    axes = above.subplot_mosaic("ADE") | below.subplot_mosaic("BC", width_ratios=[1, 2])
     scrambled = spectra.phase_scrambled(grey, np.random.default_rng(seed))
     for key, title, pixels in [
         ("A", "Photograph", grey),
@@ -106,7 +108,7 @@ def in_pixels(matrix: Array) -> tuple[Array, Array]:
 def typical_pair(sources: Array) -> list[int]:
     """Return the two columns whose magnitudes have the median correlation of all pairs."""
     pairs = np.triu_indices(sources.shape[1], 1)
-    correlations = np.corrcoef(np.abs(sources).T, dtype=sources.dtype)[pairs]
+    correlations = np.asarray(np.corrcoef(np.abs(sources).T, dtype=sources.dtype))[pairs]
     return [int(columns[np.argsort(correlations)[len(correlations) // 2]]) for columns in pairs]
 
 

@@ -51,5 +51,14 @@ def save_small(figure: Figure, files: list[Path], note: str) -> None:
     """Write a figure's PNG file, with a palette, and its other files."""
     save_figure(figure, *files, note=note)
     with Image.open(files[0]) as png:
-        paletted = png.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+        pixels = np.asarray(png.convert("RGB"))
+    # Half the palette is set aside for greys, which would otherwise be tinted by nearby colours.
+    coloured = (pixels != pixels[..., :1]).any(axis=2)
+    indices, palette = pixels[..., 0] // 2, np.linspace(0, 255, 128).astype(int).repeat(3).tolist()
+    if coloured.any():
+        colours = Image.fromarray(pixels[coloured][None]).quantize(128, Image.Quantize.MAXCOVERAGE)
+        indices[coloured] = 128 + np.asarray(colours)[0]
+        palette += colours.getpalette() or []
+    paletted = Image.fromarray(indices)
+    paletted.putpalette(palette)
     paletted.save(files[0], optimize=True)
