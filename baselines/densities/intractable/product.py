@@ -110,7 +110,8 @@ class ProductOfExperts(Density):
         rotations = np.linalg.qr(rng.standard_normal((overcompleteness, dimension, dimension)))[0]
         rotations[0] = np.eye(dimension)
         zeros = np.zeros(overcompleteness * dimension)
-        parameters = Parameters(np.vstack(rotations), zeros + 2, zeros, np.log(np.float64(4)))
+        directions = rotations.reshape(-1, dimension)
+        parameters = Parameters(directions, zeros + 2, zeros, np.log(np.float64(4)))
 
         states, ascent = white[rng.integers(len(white), size=chains)], Ascent(steps)
         for rows in ascent.batches(len(white), batch, rng):
