@@ -128,7 +128,7 @@ densities:
       mog: {components: 200, patches: 8000000}
       mogsm: {components: 200, scales: 16, patches: 6000000}
       mogsm-symmetric:
-        {kind: mogsm, components: 384, scales: 16, symmetric: true, patches: 10000000}
+        {kind: mogsm, components: 128, scales: 16, symmetric: true, patches: 4000000}
       mcgsm:
         {patches: 2500000, reach: 4, components: 64, scales: 2, features: 48, pixels: 2000000,
          epochs: 12, iterations: 0}
