@@ -142,7 +142,7 @@ densities:
       l2: *wide
       lp: *wide
       lp-nested: *wide
-      oica: {chains: 20000, scored: 300}
+      oica: {chains: 12000, steps: 3000, scored: 240}
       pot: {patches: 500000, steps: 3000, annealing_steps: 2000}
       dbn: {patches: 500000, scored: 6000}
       gsm: {patches: 300000, updates: 20}
