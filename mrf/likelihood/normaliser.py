@@ -1,7 +1,6 @@
 """The normaliser of a field on a torus, by annealing to and from a Gaussian MRF."""
 
 import os
-from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +8,15 @@ from numpy.typing import NDArray
 
 from mrf.errors import InputError
 from mrf.likelihood.annealing import anneal
-from mrf.likelihood.gaussian import TorusGaussian
+from mrf.likelihood.path import FieldPath, centred
 from mrf.model.base import Field
 from mrf.model.storage import load
-from mrf.sampling.clique_averages import energies
-from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.prior import sample_chains
 from mrf.sampling.solver import Images
-from mrf.sampling.tiled import TileSolver
 
 # A filter whose taps sum to more than this share of its norm sees the mean level.
 _ZERO_MEAN = 1e-4
+_PILOT_STEPS = 100
 
 
 class Estimate(NamedTuple):
@@ -37,45 +34,14 @@ class Normaliser(NamedTuple):
     reverse: Estimate
 
 
-class FieldPath:
-    """Fields that lead from a Gaussian MRF with these `precisions`, at β = 0, to the model.
-
-    Each is a scale mixture like the model, so the same Gibbs sampler moves on all of them.
-    """
-
-    def __init__(
-        self, model: Field, precisions: NDArray[np.float64], rng: np.random.Generator, threads: int
-    ) -> None:
-        self.field = lru_cache(2)(partial(model.tempered, precisions))
-        self._rng, self._solver, self._sweeps = rng, TileSolver(threads, (96, 12), RELAX), 0
-
-    def log_density(self, states: Images, beta: float) -> NDArray[np.float64]:
-        """See `Path.log_density`."""
-        return -energies(self.field(beta), states, "toroidal", self._solver.threads)
-
-    def transition(self, states: Images, beta: float) -> Images:
-        """See `Path.transition`."""
-        sampler = GibbsSampler(
-            self.field(beta), states, self._rng, boundary="toroidal", solver=self._solver
-        )
-        sampler.sweeps, self._sweeps = self._sweeps, self._sweeps + 1
-        sampler.sweep()
-        return _centred(states)
+def _power(model: Field, images: Images) -> float:
+    """Return the geometric mean over the images of their mean squared response."""
+    return np.exp(np.log(np.square(model.responses(images)).mean(axis=(1, 2, 3))).mean())
 
 
-RELAX = 0.2
-
-
-def _centred(images: NDArray[np.floating]) -> Images:
-    return np.asarray(images - images.mean(axis=(1, 2), keepdims=True), np.float32)
-
-
-def schedule(steps: int) -> NDArray[np.float64]:
+def _schedule(steps: int) -> NDArray[np.float64]:
     """Return the values of β. They crowd near 1, where a fitted model's contrast comes loose."""
-    return 1 - np.linspace(1, 0, steps + 1) ** POWER
-
-
-POWER = 2
+    return 1 - np.linspace(1, 0, steps + 1) ** 1.5
 
 
 def log_normaliser(
@@ -83,7 +49,7 @@ def log_normaliser(
     side: int,
     *,
     chains: int = 8,
-    steps: int = 4000,
+    steps: int = 1500,
     burn_in: int = 2000,
     seed: int = 0,
     threads: int = 1,
@@ -95,7 +61,7 @@ def log_normaliser(
     model : a model, shipped name or path
         Its filters must have zero mean, as all trained ones do.
     side, chains, steps : int
-        Each chain of each run takes `steps` Gibbs sweeps along the path.
+        Each chain of each run takes `steps` steps along the path, of two Gibbs sweeps each.
     burn_in : int
         The sweeps that bring the reverse run's chains to the model's distribution. That run's bound
         holds as far as they do.
@@ -112,15 +78,15 @@ def log_normaliser(
     ).images
     typical = field.draw_precisions(field.responses(earlier, "toroidal"), rng)
     path = FieldPath(field, np.exp(np.log(typical).mean(axis=(0, 1, 2))), rng, threads)
+    # Contrast is slow to follow β, so a pilot run finds the Gaussian from which it need not.
+    first, _ = path.start(side, chains)
+    last = anneal(path, _schedule(min(steps, _PILOT_STEPS)), first.copy()).states
+    path.stiffen(_power(field, first) / _power(field, last))
 
-    start, still = path.field(0.0), np.zeros(field.count)
-    gaussian = TorusGaussian(field.filters, start.mean_precisions(still), side, field.stride)
-    known = gaussian.log_normaliser + (side // field.stride) ** 2 * start.log_clique_potentials(
-        still
-    )
+    first, known = path.start(side, chains)
     runs = (
-        anneal(path, schedule(steps), _centred(gaussian.sample(chains, rng))),
-        anneal(path, schedule(steps), _centred(later), reverse=True),
+        anneal(path, _schedule(steps), first),
+        anneal(path, _schedule(steps), centred(later), reverse=True),
     )
     return Normaliser(
         *(

@@ -5,7 +5,7 @@ properties:
   tori:
     type: array
     minItems: 1
-    default: [{side: 16, chains: 16, steps: 2000}, {side: 32, chains: 8, steps: 4000}]
+    default: [{side: 16, chains: 16, steps: 1000}, {side: 32, chains: 8, steps: 1500}]
     items:
       type: object
       additionalProperties: false
