@@ -51,6 +51,24 @@ statistics:
   toroidal: {chains: 16, burn_in: 500, draws: 50, spacing: 20}
   fixed: {chains: 128, burn_in: 100, draws: 8, spacing: 10, discard: 6}
 
+beyond:
+  candidates:
+    gated:
+      set: &gated
+        {states: 16, size: 8, stride: 4, count: 64, dither: 3.0, filter_rate: 0.04, updates: 400,
+         chains: 16, patch_size: 32, settling: 0.0}
+    states-48: {from: gated, set: {states: 48}}
+  held_back: {every: 5, size: 160}
+  best: {<<: *gated, states: 48, mirror: true, updates: 900, settling: 0.1}
+  beside: [pcd-3x3-8, shipped-best, bls-gsm, bm3d]
+  sigmas: [25]
+  quality: fast
+
+likelihood:
+  models: [pcd-3x3-8, shipped-pcd-5x5-16]
+  tori: [{side: 16, chains: 8, steps: 200}, {side: 32, chains: 4, steps: 500}]
+  burn_in: 300
+
 causal:
   models:
     mcgsm: {pixels: 300000, iterations: 30}

@@ -86,7 +86,7 @@ statistics:
   toroidal: {chains: 16, burn_in: 3000, draws: 110, spacing: 200}
   fixed: {chains: 256, burn_in: 500, draws: 10, spacing: 50, discard: 10}
   # A KL of 0.002 takes thousands of independent samples to resolve.
-  groups: {pcd-5x5-16: 6, pcd-5x5-8: 1, pairwise: 1}
+  groups: {best: 6, pcd-5x5-16: 6, pcd-5x5-8: 1, pairwise: 1}
 
 beyond:
   # Each candidate changes one thing. docs/beyond.md has the results.

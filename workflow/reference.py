@@ -31,6 +31,7 @@ TOLERANCES = {
     "denoising.csv": (["protocol", "sigma", "method"], {"psnr": 0.05, "ssim": 0.003}),
     "ablation.csv": (["variant"], {"psnr": 0.1}),
     "tables/restoration.csv": (["experiment", "case"], {"psnr": 0.1, "coverage": 0.01}),
+    "likelihood.csv": (["model"], {"bits": 0.02}),
     "densities.csv": (["dataset", "model"], {"multi_information": 0.01}),
 }
 

@@ -99,7 +99,9 @@ def sample(
     output: Annotated[
         Path, Argument(metavar="OUT", help="A .png to look at, or a .npy of the values.")
     ],
-    size: Annotated[int, _count("The side of a sample, in pixels.")] = 48,
+    size: Annotated[
+        int | None, _count("The side of a sample, in pixels: 48, or the model's settling_size.")
+    ] = None,
     count: Annotated[int, _count("The number of samples.")] = 1,
     sweeps: Annotated[int | None, _count("Gibbs sweeps. The default is enough burn-in.")] = None,
     seed: Seed = 0,
@@ -120,10 +122,12 @@ def sample(
     from mrf.limits import MAX_PIXELS
 
     _check_output(output, [".png", ".npy"], model)
+    prior = mrf.load(model)
+    size = size or prior.settings.get("settling_size") or 48
     if count * size**2 > MAX_PIXELS:
         raise InputError(f"the samples would exceed {MAX_PIXELS // 10**6} megapixels in all")
     samples = mrf.sample(
-        mrf.load(model),
+        prior,
         (size, size),
         count,
         sweeps=sweeps,

@@ -52,7 +52,11 @@ def test_learning_from_random_filters_recovers_a_known_model(truth, settings):
 
 @pytest.mark.parametrize(
     "settings",
-    [{}, CD | {"optimiser": "momentum"}, {"states": 5, "stride": 3, "dither": 2.0, "mirror": True}],
+    [
+        {},
+        CD | {"optimiser": "momentum"},
+        {"states": 5, "stride": 3, "dither": 2.0, "settling_size": 9},
+    ],
     ids=["PCD", "CD", "gated"],
 )
 def test_an_interrupted_run_resumes_bit_for_bit(photograph, tmp_path, monkeypatch, settings):
@@ -191,6 +195,7 @@ def test_mirroring_adds_each_image_reversed():
     ("settings", "message"),
     [
         ({"stride": 2}, "needs states"),
+        ({"states": 4, "settling_size": 12}, "at least 3"),
         ({"count": 65}, "needs states"),
         ({"states": 4, "stride": 2}, "must divide"),
         ({"states": 4, "optimiser": "adam"}, "optimiser does not apply"),
