@@ -33,7 +33,7 @@ _REVIVAL = 0.5
 # The nth update of settling takes these sweeps, and then GAIN / (n + DELAY) of a Newton step.
 _SETTLING_SWEEPS = 8
 _NEWTON_GAIN, _NEWTON_DELAY = 3, 100
-_FISHER_PATCHES = 4000
+_FISHER_PATCHES, _FISHER_PIXELS = 4000, 10**7
 
 
 def _excess(data: CliqueAverages, samples: CliqueAverages) -> Array:
@@ -88,7 +88,7 @@ class GateTrainer(Trainer):
         else:
             model = self._model(self.state["log_weights"] + self.state["damping"])
         # More digits would mean nothing, and would double the size of the model's file.
-        model.precisions.flat = [float(f"{value:.4g}") for value in model.precisions.flat]
+        model.precisions.flat[:] = [float(f"{value:.4g}") for value in model.precisions.flat]
         return model
 
     def update(self) -> float:
@@ -149,7 +149,9 @@ class GateTrainer(Trainer):
         state["chains"] = self.data.patches(side, count, self.rng)
         state["directions"] = self.rng.choice([-1.0, 1.0], count)
         state["damping"][:] = 0
-        patches = self.data.patches(side + model.overlap, _FISHER_PATCHES, self.rng)
+        # As many cliques as a chain has, if the images are known to be that large.
+        side = min(side + model.overlap, settings.patch_size)
+        patches = self.data.patches(side, min(_FISHER_PATCHES, _FISHER_PIXELS // side**2), self.rng)
         cliques = all_cliques(patches, model.size, "free", model.stride)
         shares = average_cliques(model, cliques, self._solver.threads).responsibilities[:, 0]
         fisher = cliques.corners.shape[1] * np.cov(shares.T)

@@ -160,5 +160,8 @@ class Settings:
                 raise InputError(
                     f"stride must divide {name}, but they are {self.stride} and {side}"
                 )
-        if 0 < self.settling_size < 3 * self.size:
-            raise InputError(f"settling_size must be at least 3 × size, which is {3 * self.size}")
+        if self.settling_size and not 3 * self.size <= self.settling_size <= self.patch_size:
+            raise InputError(
+                f"settling_size must lie between 3 × size and patch_size, which are "
+                f"{3 * self.size} and {self.patch_size}"
+            )

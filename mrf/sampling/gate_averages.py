@@ -11,8 +11,8 @@ from mrf.threads import run_tasks
 
 Matrix = NDArray[np.float32]
 
-# The odds of about this many cliques stay in cache between the steps.
-_CLIQUES_A_BLOCK = 512
+# A block's arrays stay in cache between the steps, and its products are still efficient.
+_VALUES_A_BLOCK, _FEWEST_CLIQUES = 2**17, 512
 # Each task sums into arrays of its own. Their number is fixed, so threads do not change a sum.
 _TASKS = 4
 # Keeps the odds clear of subnormal numbers, which are slow.
@@ -46,7 +46,8 @@ def average_gates(
     precisions, heights = model.precisions.astype(np.float32), model.log_weights.astype(np.float32)
     slopes = np.ascontiguousarray(precisions.T / -2)
     batches, length = cliques.corners.shape
-    together, span = max(_CLIQUES_A_BLOCK // length, 1), min(length, _CLIQUES_A_BLOCK)
+    block = max(_VALUES_A_BLOCK // max(model.states, *filters.shape), _FEWEST_CLIQUES)
+    together, span = max(block // length, 1), min(length, block)
     counts, log_potentials = np.zeros((batches, 1, model.states)), np.zeros(batches)
     gradients, squares = (np.zeros((_TASKS, *a.shape), np.float32) for a in (filters, precisions))
 

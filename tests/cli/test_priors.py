@@ -97,3 +97,11 @@ def test_mistakes_are_refused(run, photo, snapshot, line, cause):
     assert done.status == 1
     assert cause in done.err
     assert snapshot() == before
+
+
+def test_a_gated_field_is_trained_shown_and_sampled(run, photo):
+    assert "gated by 3 states" in run(f"{TRAIN} --states 3 --stride 3").out
+    assert run("show new.json new.png").status == 0
+    assert run("sample new.json new.npy --size 9 --sweeps 3 --quiet").status == 0
+    assert np.load("new.npy").shape == (1, 9, 9)
+    assert "multiples of 3" in run("sample new.json new.npy --size 10 --quiet").err

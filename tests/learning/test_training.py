@@ -173,14 +173,16 @@ def test_learning_recovers_the_statistics_of_a_known_gated_field():
     filters = [[[-1, 1], [0, 0]], [[-1, 0], [1, 0]], [[0, 0], [-1, 1]], [[0, -1], [0, 1]]]
     truth = mrf.GatedField(filters, [[0.05, 0.001] * 2, [0.001, 0.05] * 2], [0, 0])
     images, fresh = draw(truth, 1), draw(truth, 2)
-    plan = {"size": 2, "count": 4, "states": 4, "chains": 16, "patch_size": 24, "threads": 1}
+    plan = {"size": 2, "count": 4, "states": 4, "chains": 16, "patch_size": 12, "threads": 1}
 
     def mismatch(samples):
         scores = truth.responsibilities(truth.responses(samples))[..., 0]
         natural = truth.responsibilities(truth.responses(fresh))[..., 0]
         return stats.ks_2samp(scores.ravel()[::7], natural.ravel()[::7]).statistic
 
-    untrained, learned = (draw(mrf.train(images, updates=n, **plan), 3) for n in (2, 1500))
+    untrained, learned = (
+        draw(mrf.train(images, updates=n, settling=0.1, **plan), 3) for n in (2, 900)
+    )
     assert mismatch(learned) < mismatch(untrained) / 4
     assert feature_kl(truth, fresh, learned).max() < 0.005
 
@@ -195,7 +197,7 @@ def test_mirroring_adds_each_image_reversed():
     ("settings", "message"),
     [
         ({"stride": 2}, "needs states"),
-        ({"states": 4, "settling_size": 12}, "at least 3"),
+        ({"states": 4, "settling_size": 12}, "between 3"),
         ({"count": 65}, "needs states"),
         ({"states": 4, "stride": 2}, "must divide"),
         ({"states": 4, "optimiser": "adam"}, "optimiser does not apply"),

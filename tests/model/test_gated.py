@@ -43,7 +43,7 @@ def test_energy_gradient_passes_finite_differences(random_gated, photograph, bou
 
 @pytest.mark.parametrize(("shape", "stride"), [((2, 48, 96), 1), ((9, 8, 12), 2), ((3, 32, 32), 4)])
 def test_compiled_energy_is_the_models(random_gated, photograph, shape, stride):
-    model, images = random_gated(4, 18, 7, stride), np.resize(photograph, shape)
+    model, images = random_gated(4, 18, 70, stride), np.resize(photograph, shape)
     np.testing.assert_allclose(
         energies(model, images, "toroidal", 2), model.energy(images, "toroidal"), rtol=2e-6
     )

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from scipy import stats
 
-from mrf import FieldOfExperts, plots
+from mrf import FieldOfExperts, GatedField, plots
 from mrf.statistics import GenericStatistics, feature_histograms, feature_kl
 
 # Invalid as mathematics, so drawing fails unless it is taken as text.
@@ -114,3 +114,12 @@ def test_saving_adds_the_note_and_leaves_no_trace(tmp_path):
     assert b"CreationDate" not in first.read_bytes()
     assert first.read_bytes() == second.read_bytes()
     assert dict(mpl.rcParams) == settings
+
+
+def test_a_state_is_drawn_along_the_direction_in_which_it_is_smooth():
+    across, down = np.zeros((2, 6, 3, 3))
+    for index, (line, place) in enumerate(np.ndindex(3, 2)):
+        across[index, line, place : place + 2] = down[index, place : place + 2, line] = -1, 1
+    rows = GatedField([*across, *down], [[1.0] * 6 + [1e-4] * 6], [0.0])
+    state = plots.model_figure(rows).axes[1].images[0].get_array()[:3, :3]
+    np.testing.assert_allclose(state, [[-0.5] * 3, [1] * 3, [-0.5] * 3], atol=0.01)
