@@ -49,7 +49,8 @@ def average_gates(
     block = max(_VALUES_A_BLOCK // max(model.states, *filters.shape), _FEWEST_CLIQUES)
     together, span = max(block // length, 1), min(length, block)
     counts, log_potentials = np.zeros((batches, 1, model.states)), np.zeros(batches)
-    gradients, squares = (np.zeros((_TASKS, *a.shape), np.float32) for a in (filters, precisions))
+    sums = 0 if energy_only else _TASKS
+    gradients, squares = (np.zeros((sums, *a.shape), np.float32) for a in (filters, precisions))
 
     def add_block(these: slice, part: slice, index: int) -> None:
         corners, strides = (array[these, part] for array in cliques[1:])
@@ -78,7 +79,7 @@ def average_gates(
 
     run_tasks(task, _TASKS, threads)
     gradient, square = (
-        sums.sum(axis=0).astype(float) / cliques.corners.size for sums in (gradients, squares)
+        part.sum(axis=0).astype(float) / cliques.corners.size for part in (gradients, squares)
     )
     return CliqueAverages(
         counts / length, gradient.reshape(1, *model.filters.shape), log_potentials, square
