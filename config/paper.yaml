@@ -129,7 +129,7 @@ causal:
 densities:
   bsds300:
     epll: mog
-    ensembles: {ensemble: [mcgsm, mogsm-symmetric]}
+    ensembles: {ensemble: [mcgsm, mogsm]}
     models:
       pca: {patches: 2000000}
       ica: &linear {patches: 1000000, steps: 6000}
@@ -144,8 +144,6 @@ densities:
       gsm: {patches: 1000000}
       mog: {components: 200, patches: 8000000}
       mogsm: {components: 200, scales: 16, patches: 6000000}
-      mogsm-symmetric:
-        {kind: mogsm, components: 128, scales: 16, symmetric: true, patches: 4000000}
       mcgsm:
         {patches: 2500000, reach: 4, components: 64, scales: 2, features: 48, pixels: 2000000,
          epochs: 12, iterations: 0}
@@ -166,5 +164,3 @@ densities:
       # The chapter's mixtures have 32 components.
       mog: {components: 32, patches: 1200000, updates: 15}
       mogsm: {components: 32, scales: 16, patches: 1200000, updates: 15}
-      mcgsm:
-        {patches: 500000, components: 32, scales: 2, pixels: 400000, epochs: 15, iterations: 0}

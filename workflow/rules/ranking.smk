@@ -46,9 +46,8 @@ if DATASETS:
             RUN_STAGE
 
     SAMPLED_DATASET = preferred(["vanhateren"], DATASETS, 1)[0]
-    SAMPLED_DENSITIES = preferred(
-        ["pca", "gsm", "isa", "mogsm", "mcgsm"], DATASETS[SAMPLED_DATASET].models, 5
-    )
+    SAMPLED_DENSITIES = preferred(["pca", "gsm", "isa", "mogsm"], DATASETS[SAMPLED_DATASET].models, 4)
+    SAMPLED_CAUSAL = preferred(["mcgsm"], CAUSAL_MODELS, 1)
     RANKING_FIGURES = {
         "figure1.6": Plot(
             "Figure 1.6",
@@ -66,10 +65,12 @@ if DATASETS:
             "densities.figures:samples",
             {
                 "models": [density_file(SAMPLED_DATASET, name) for name in SAMPLED_DENSITIES],
+                "causal": [causal_file(SAMPLED_DATASET, name) for name in SAMPLED_CAUSAL],
                 "images": density_images(SAMPLED_DATASET, "test"),
             },
             {
-                "names": SAMPLED_DENSITIES,
+                "names": SAMPLED_DENSITIES + [f"{name}, cut from images" for name in SAMPLED_CAUSAL],
+                "margin": SAMPLE_MARGIN if CAUSAL else 0,
                 "size": DATASETS[SAMPLED_DATASET].size,
                 "seed": DATASETS[SAMPLED_DATASET].seed,
             },

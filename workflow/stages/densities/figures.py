@@ -10,9 +10,11 @@ from matplotlib.figure import Figure
 
 from baselines import densities
 from baselines.densities.base import Array
-from baselines.densities.patches import to_patches
+from baselines.densities.mcgsm.images import ImageMCGSM
+from baselines.densities.patches import cut_patches, to_patches
 from mrf.plots import save_figure
 from mrf.plots.style import BLUE, INK, VERMILION, WIDTH, literal, show_image, styled
+from stages.causal.samples import settled_samples
 from stages.densities.cutting import read_patches
 from stages.sheets import read_csv
 
@@ -60,16 +62,27 @@ def _draw_ranking(axes: Axes, rows: pd.DataFrame) -> None:
 @styled
 def samples(
     models: list[Path],
+    causal: list[Path],
     images: Path,
     files: list[Path],
     names: list[str],
     size: int,
+    margin: int,
     seed: int,
     note: str,
 ) -> None:
-    """Figure 1.7: each model's samples, and patches of `images`, on one grey scale."""
+    """Figure 1.7: each model's samples, and patches of `images`, on one grey scale.
+
+    `names` are those of the patch `models`, and then of the `causal` models of whole images.
+    """
     rng = np.random.default_rng(seed)
     panels = [densities.load(path).sample(GRID**2, rng) for path in models]
+    for path in causal:
+        wholes = settled_samples(ImageMCGSM.load(path), GRID, GRID * size, margin, rng)
+        # A briefly trained model can run off to infinity.
+        panels.append(
+            cut_patches(list(np.nan_to_num(wholes).clip(-1e6, 1e6)), size, GRID**2, rng).points
+        )
     panels.append(read_patches(images, size, GRID**2, seed).points)
     limit = 2.5 * float(panels[-1].std())
     rows = math.ceil(len(panels) / 3)
