@@ -79,10 +79,7 @@ def samples(
     panels = [densities.load(path).sample(GRID**2, rng) for path in models]
     for path in causal:
         wholes = settled_samples(ImageMCGSM.load(path), GRID, GRID * size, margin, rng)
-        # A briefly trained model can run off to infinity.
-        panels.append(
-            cut_patches(list(np.nan_to_num(wholes).clip(-1e6, 1e6)), size, GRID**2, rng).points
-        )
+        panels.append(cut_patches(list(np.nan_to_num(wholes)), size, GRID**2, rng).points)
     panels.append(read_patches(images, size, GRID**2, seed).points)
     limit = 2.5 * float(panels[-1].std())
     rows = math.ceil(len(panels) / 3)
