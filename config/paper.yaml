@@ -108,7 +108,8 @@ beyond:
      updates: 14000, settling: 0.2, settling_size: 24}
   beside: [pcd-5x5-16, bls-gsm, epll, bm3d]
   sigmas: [15, 25, 50]
-  quality: standard
+  # "standard" loses 0.06 dB less to Monte Carlo error, and takes 2.5 times as long.
+  quality: fast
 
 likelihood:
   tori:
