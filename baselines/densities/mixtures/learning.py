@@ -38,10 +38,12 @@ def learn(
     start: Components,
     components: int,
     updates: int,
+    passes: int,
     rng: np.random.Generator,
 ) -> Components:
     """Grow `start` to so many `components`, with so many `updates` at each size.
 
+    So many `passes` of plain EM follow, each with all points as one batch.
     `next_batch(n)` returns the next n of the whitened `points`, as float32, and wraps around.
     """
     mixture, dimension = start, start.covariances.shape[1]
@@ -57,6 +59,9 @@ def learn(
             nats, assignments = mixture.assign(white, DRAWS, rng)
             mixture = averages.update(mixture, white, assignments, step)
         logging.getLogger(__name__).info("%d components: %.2f nats, whitened", size, nats.mean())
+    for _ in range(passes):
+        white = next_batch(points)
+        mixture = _Averages().update(mixture, white, mixture.assign(white, DRAWS, rng)[1], 1.0)
     return mixture
 
 

@@ -36,6 +36,7 @@ class MixtureOfGSMs(Density):
         scales: int = 8,
         symmetric: bool = False,
         updates: int = 20,
+        passes: int = 0,
     ) -> Self:
         """Fit by stepwise EM.
 
@@ -51,11 +52,17 @@ class MixtureOfGSMs(Density):
             `baselines.densities.patches`.
         updates : int
             The number of updates at each size that the mixture grows through.
+        passes : int
+            Further steps of plain EM. They get more out of few points, and need several times
+            the points' memory.
         """
-        counts = {"components": components, "scales": scales, "updates": updates}
+        counts = {"components": components, "scales": scales, "updates": updates, "passes": passes}
         for name, count in counts.items():
-            if not isinstance(count, int | np.integer) or count < 1:
-                raise InputError(f"{name} must be a whole number of at least 1, not {count!r}")
+            least = int(name != "passes")
+            if not isinstance(count, int | np.integer) or count < least:
+                raise InputError(
+                    f"{name} must be a whole number of at least {least}, not {count!r}"
+                )
         if not isinstance(symmetric, bool):
             raise InputError(f"symmetric must be true or false, not {symmetric!r}")
         array = as_points(points)
@@ -74,7 +81,8 @@ class MixtureOfGSMs(Density):
             return (array.take(rows, axis=0) @ matrix).astype(np.float32, copy=False)
 
         start = single(whitening.dimension, scales, symmetries(len(matrix), symmetric).size)
-        return cls(whitening, learn(next_batch, len(array), start, int(components), updates, rng))
+        mixture = learn(next_batch, len(array), start, int(components), updates, passes, rng)
+        return cls(whitening, mixture)
 
     def log_density(self, points: ArrayLike) -> NDArray[np.float64]:
         white = self.whitening.apply(points)
@@ -98,10 +106,17 @@ class MixtureOfGaussians(MixtureOfGSMs):
         components: int = 32,
         symmetric: bool = False,
         updates: int = 20,
+        passes: int = 0,
     ) -> Self:
         """Fit by stepwise EM. The settings are those of `MixtureOfGSMs.fit`."""
         return super().fit(
-            points, rng, components=components, scales=1, symmetric=symmetric, updates=updates
+            points,
+            rng,
+            components=components,
+            scales=1,
+            symmetric=symmetric,
+            updates=updates,
+            passes=passes,
         )
 
 

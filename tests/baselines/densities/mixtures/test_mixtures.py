@@ -71,6 +71,7 @@ def test_symmetries_are_the_mirrors_and_turns_of_a_patch(rng, side):
     [
         (GSM, (1, 1, 3), {"scales": 8}),
         (MixtureOfGaussians, (1, 3, 1), {"components": 5}),
+        (MixtureOfGaussians, (1, 3, 1), {"components": 5, "updates": 1, "passes": 40}),
         (MixtureOfGSMs, (1, 3, 3), {"components": 5}),
         (MixtureOfGSMs, (8, 2, 3), {"components": 4, "symmetric": True}),
     ],
@@ -92,6 +93,7 @@ def test_repeated_and_zero_points_leave_a_proper_density(rng):
     ("settings", "message"),
     [
         ({"components": 0}, "components must be"),
+        ({"passes": -1}, "passes must be"),
         ({"scales": 2.5}, "scales must be"),
         ({"components": 101}, "too few"),
         ({"symmetric": "no"}, "true or false"),
