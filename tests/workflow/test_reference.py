@@ -4,9 +4,11 @@ import hashlib
 import json
 import shutil
 
+import numpy as np
 import pytest
 
 import reference
+from baselines import densities
 from mrf.errors import InputError
 from stages.sheets import read_csv, write_csv
 
@@ -36,6 +38,12 @@ def test_published_run_has_its_small_files_and_their_hashes(run, tmp_path):
     assert not list(target.rglob("*.npz"))
     shipped = {path.stem for path in (tmp_path / "shipped").iterdir()}
     assert shipped == set(manifest["config"]["models"])
+
+
+def test_shipped_mixture_is_the_one_that_the_run_trained(smoke, tmp_path):
+    reference.ship_mixture(smoke.results, tmp_path / "mixture.npz")
+    files = tmp_path / "mixture.npz", smoke.results / "densities/photographs/models/mog.npz"
+    np.testing.assert_array_equal(*(densities.load(path).components.roots for path in files))
 
 
 def test_unfinished_or_other_runs_are_not_published(smoke, run, tmp_path):
