@@ -8,10 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.comparison import checks
-from benchmarks.report import write_report
+from benchmarks.report import record_versions, write_report
 from mrf.files import atomic_path
 
-PARTS = ["mixing", "accuracy", "denoising", "peers", "sweeps", "commands"]
+PARTS = ["mixing", "accuracy", "denoising", "peers", "sweeps", "commands", "mixtures", "mcgsm"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument(
@@ -31,6 +31,7 @@ for part in arguments.parts or PARTS:
     with atomic_path(files[part]) as partial:
         rows = import_module(f"benchmarks.{part}").measure()
         pd.DataFrame(rows).to_csv(partial, index=False, float_format="%.6g")
+record_versions(arguments.output)
 
 if missing := [part for part, path in files.items() if not path.exists()]:
     sys.exit(f"The report also needs: {' '.join(missing)}")

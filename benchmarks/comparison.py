@@ -103,4 +103,11 @@ def checks(tables: Tables) -> pd.DataFrame:
         command(f"denoise noisy-{describe(HUGE)}", "gigabytes"),
         high=2,
     )
+    for fit in tables["mixtures"].to_dict("records"):
+        name = f"mixture EM with {fit['passes']} passes: speed-up over scikit-learn"
+        check(name, fit["sklearn_seconds"] / fit["seconds"], 3)
+    gradient = tables["mcgsm"].iloc[0]
+    check("MCGSM: seconds for a gradient", gradient.seconds, high=0.1)
+    check("MCGSM: speed-up of a gradient over NumPy", gradient.numpy_seconds / gradient.seconds, 3)
+    check("MCGSM: relative difference from NumPy's gradient", gradient.difference, high=1e-4)
     return pd.DataFrame(rows)

@@ -1,8 +1,10 @@
 """The page of tables, and the plot of PSNR against seconds."""
 
+import json
 import os
 import re
-from importlib.metadata import version
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 import pandas as pd
@@ -14,13 +16,26 @@ from mrf.plots import save_figure
 from mrf.plots.style import INK, SERIES, WIDTH, styled
 from mrf.simd.vectors import LANES
 
+PACKAGES = ("numba", "scikit-sparse", "torch", "bm3d", "scikit-learn")
+
+
+def record_versions(folder: Path) -> None:
+    """Update versions.json. A peer that is not installed keeps the version of its last run."""
+    path = folder / "versions.json"
+    versions = json.loads(path.read_bytes()) if path.exists() else {}
+    for name in PACKAGES:
+        with suppress(PackageNotFoundError):
+            versions[name] = version(name)
+    path.write_text(json.dumps(versions, indent=1) + "\n")
+
 
 def _section(title: str, frame: pd.DataFrame, columns: dict[str, str]) -> str:
     def cell(column: str, value: object) -> str:
         if isinstance(value, bool):
             return "yes" if value else "**no**"
         if isinstance(value, float):
-            digits = ".2f" if column == "psnr" else ",.0f" if abs(value) >= 100 else ".3g"
+            fixed = column in ("psnr", "nats", "sklearn_best")
+            digits = ".2f" if fixed else ",.0f" if abs(value) >= 100 else ".3g"
             return "" if pd.isna(value) else format(value, digits)
         return f"`{value}`" if column == "command" else str(value)
 
@@ -58,9 +73,8 @@ def write_report(tables: Tables, folder: Path) -> None:
     sweeps = tables["sweeps"].eval("share = 100 * kernel_gflops / sgemm_gflops")
     case = {"size": "Size", "sigma": "σ"}
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    packages = ", ".join(
-        f"{name} {version(name)}" for name in ("numba", "scikit-sparse", "torch", "bm3d")
-    )
+    versions = json.loads((folder / "versions.json").read_bytes())
+    packages = ", ".join(map(" ".join, versions.items()))
     sections = [
         "# Benchmark results\n\nWritten by `make benchmark`; "
         "[speed.md](../speed.md) gives the method. "
@@ -136,6 +150,26 @@ def write_report(tables: Tables, folder: Path) -> None:
                 "cache": "Cache",
                 "seconds": "Seconds",
                 "gigabytes": "Peak memory (GB)",
+            },
+        ),
+        _section(
+            "A mixture of Gaussians, to the same held-out likelihood",
+            tables["mixtures"],
+            {
+                "passes": "Our `passes`",
+                "nats": "Nats",
+                "seconds": "Our CPU seconds",
+                "sklearn_seconds": "scikit-learn's, to the same nats",
+                "sklearn_best": "Its best nats",
+            },
+        ),
+        _section(
+            "One gradient of the MCGSM",
+            tables["mcgsm"],
+            {
+                "seconds": "Seconds",
+                "numpy_seconds": "NumPy (s)",
+                "difference": "Relative difference",
             },
         ),
     ]
