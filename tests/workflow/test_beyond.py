@@ -76,9 +76,13 @@ def test_published_scores_are_labelled_and_only_beside_the_papers_images(tmp_pat
         for method, values in {"best": (30.5, 20.3), "bm3d": (30, 20)}.items()
         for image, psnr in enumerate(values)
     ]
-    write_csv(pd.DataFrame(rows).assign(ssim=0.5, seconds=1, cpu_seconds=1), tmp_path / "scores")
+    frame = pd.DataFrame(rows).assign(ssim=0.5, seconds=1, cpu_seconds=1)
+    # Half of each squared error, which is 3.01 dB.
+    frame["mc_error"] = (255 * 10 ** (-frame.psnr / 20) / 2**0.5).where(frame.method == "best")
+    write_csv(frame, tmp_path / "scores")
     files = [tmp_path / name for name in ("csv", "md", "tex")]
     tabulate_denoising([tmp_path / "scores"], *files, "fast", {}, note)
     text = files[1].read_text("utf-8")
     assert "| best | 25.40 | +0.40 (+0.30, +0.50) |" in text
+    assert "| best (limit) | 28.41 |" in text
     assert ("| WNNM (published) | 28.83 |" in text) == (not note)

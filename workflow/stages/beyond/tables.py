@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from stages.divergences import FLOOR_MODEL
@@ -24,6 +25,7 @@ def tabulate_denoising(
 ) -> None:
     """Write a table for each protocol. Published scores join those of the paper's test images."""
     frame = pd.concat(map(read_csv, scores))
+    frame = pd.concat([frame, _without_monte_carlo_error(frame)])
     rows = [
         {"protocol": protocol, "sigma": sigma, "method": method} | summarise(part, method)
         for (protocol, sigma), part in frame.groupby(["protocol", "sigma"], sort=False)
@@ -36,7 +38,8 @@ def tabulate_denoising(
         "on the same noise, with the 95% interval from a paired bootstrap over images."
     )
     header, cells = _layout(table[table.protocol == "float"])
-    about = f"{caption.replace('{}', 'float')} MRFs run at quality {quality}."
+    about = f"{caption.replace('{}', 'float')} MRFs run at quality {quality}. A limit is an "
+    about += "estimate, with the measured Monte Carlo error taken out."
     if not note:
         cells += _published(table[table.protocol == "float"].sigma.unique().tolist())
         about += " Published scores are on other noise, and come from the README of cszn/DnCNN."
@@ -48,6 +51,14 @@ def tabulate_denoising(
     write_tables(
         md, tex, [(header, cells, about), (*_layout(table[table.protocol == "8bit"]), clipped)]
     )
+
+
+def _without_monte_carlo_error(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return the MRFs' rows as endless chains would give them: squared errors add."""
+    rows = frame[frame.protocol == "float"].dropna(subset="mc_error")
+    squared = 10 ** (-rows.psnr / 10) - (rows.mc_error / 255) ** 2
+    psnr = -10 * np.log10(squared.where(squared > 0))
+    return rows.assign(method=rows.method + " (limit)", psnr=psnr, ssim=np.nan, cpu_seconds=np.nan)
 
 
 def _layout(table: pd.DataFrame) -> tuple[Row, list[Row]]:
