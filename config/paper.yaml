@@ -89,10 +89,10 @@ statistics:
   groups: {best: 6, pcd-5x5-16: 6, pcd-5x5-8: 1, pairwise: 1}
 
 beyond:
-  # Each candidate changes one thing. docs/beyond.md has the results.
+  # Each candidate changes one thing, and what that thing needs. docs/beyond.md has the results.
   candidates:
     experts:
-      set: {size: 5, count: 16, dither: 3.0, updates: 1500, settling: 0.0, patch_size: 32}
+      set: {size: 5, count: 16, dither: 3.0, updates: 1000, settling: 0.0, patch_size: 32}
     gated: {from: experts, set: {states: 16, count: 24, filter_rate: 0.04}}
     larger: {from: gated, set: {size: 6, count: 48}}
     stride-3: {from: larger, set: {stride: 3, patch_size: 33}}
@@ -102,7 +102,7 @@ beyond:
     mirrored: {from: states-64, set: {mirror: true}}
     filters-128: {from: mirrored, set: {count: 128}}
     states-256: {from: filters-128, set: {states: 256}}
-    longer: {from: states-256, set: {updates: 4500}}
+    longer: {from: states-256, set: {updates: 3000}}
   best:
     {size: 8, stride: 4, count: 128, states: 384, dither: 3.0, mirror: true, filter_rate: 0.04,
      updates: 14000, settling: 0.2, settling_size: 24}
@@ -115,7 +115,7 @@ likelihood:
   tori:
     - {side: 16, chains: 16, steps: 600}
     - {side: 32, chains: 8, steps: 1000}
-    - {side: 64, chains: 4, steps: 2000}
+    - {side: 64, chains: 3, steps: 2000}
   burn_in: 1000
 
 causal:
