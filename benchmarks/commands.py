@@ -56,14 +56,14 @@ def _run(command: str, folder: Path) -> tuple[float, float]:
 
 def measure() -> Rows:
     """Run the commands in turn. Only the first finds numba's cache empty."""
-    small = f"denoise noisy-{describe(SMALL)}.png out.png --sigma 25"
+    small = f"denoise noisy-{describe(SMALL)}.png out.png --sigma 25 --model pcd-5x5-16"
     warm_ups = [f"train clean-{describe(SMALL)} out.json --updates 2 -q"]
     commands = [small, "--help", "show pcd-5x5-16 out.png"]
     for size in describe(SMALL), describe(MEDIUM):
         commands += [
-            f"denoise noisy-{size}.png out.png --sigma 25",
+            f"denoise noisy-{size}.png out.png --sigma 25 --model pcd-5x5-16",
             f"inpaint clean-{size}/image.png mask-{size}.png out.png",
-            f"deblur blurred-{size}.png kernel.txt out.png --sigma 2",
+            f"deblur blurred-{size}.png kernel.txt out.png --sigma 2 --model pcd-5x5-16",
             f"train clean-{size} out.json --updates 200",
         ]
     commands += [

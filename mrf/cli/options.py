@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-MODEL_HELP = "A model file, or the name of a shipped model, such as pcd-3x3-8 or pcd-5x5-16."
+MODEL_HELP = "A model file, or the name of a shipped model, such as best or pcd-3x3-8."
 
 DataRange = Annotated[
     float | None,

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mrf.errors import InputError
 from mrf.model.base import Field
+from mrf.model.gated import GatedField
 from mrf.model.storage import load
 from mrf.restoration.averaging import Averages, Schedule, average_chains
 from mrf.restoration.colour import TO_RGB
@@ -19,7 +20,6 @@ from mrf.restoration.problem import posterior_samplers
 from mrf.sampling.tiled import TileSolver
 from mrf.threads import thread_count
 
-DEFAULT_MODEL = "pcd-5x5-16"
 MAX_SAMPLES = 1000
 
 Quality = Literal["fast", "standard", "paper"]
@@ -85,6 +85,11 @@ class Posterior:
         return values.astype(self.dtype)
 
 
+def default_model(quality: Quality, inpainting: bool) -> str:
+    """Return "best", except where time matters most or it gains too little for its time."""
+    return "pcd-5x5-16" if quality == "fast" or inpainting else "best"
+
+
 def _sigma_in_grey_levels(picture: Picture, sigma: float | None, blurred: bool) -> float:
     if sigma is None:
         if picture.missing is not None and not blurred:
@@ -141,7 +146,7 @@ def posterior(
         The blur, as `scipy.signal.convolve(clean, kernel, "same")` applies it. It is scaled to sum
         to 1. Nothing is assumed of the scene outside the frame.
     model : a model, shipped name or path, optional
-        "pcd-5x5-16" by default.
+        "best" by default, but "pcd-5x5-16" for a mask without a kernel, and at quality "fast".
     data_range : float, optional
         The value of white. It follows from the dtype for uint8 and uint16, and is otherwise needed.
     quality : {"fast", "standard", "paper"}
@@ -175,7 +180,9 @@ def posterior(
         raise InputError(f"samples must lie between 0 and {MAX_SAMPLES}, not {samples}")
     if seed < 0:
         raise InputError(f"seed must not be negative, but it is {seed}")
-    prior, threads = load(DEFAULT_MODEL if model is None else model), thread_count(threads)
+    if model is None:
+        model = default_model(quality, inpainting=mask is not None and kernel is None)
+    prior, threads = load(model), thread_count(threads)
     picture = read_picture(image, data_range, mask, clipped)
     taps = None if kernel is None else read_kernel(kernel)
     level = _sigma_in_grey_levels(picture, sigma, taps is not None)
@@ -189,6 +196,9 @@ def posterior(
         schedule, make_solver = SCHEDULES[quality], partial(TileSolver, -(-threads // 2))
         if prior.stride > 1:
             make_solver = partial(make_solver, tile=_STRIDED_TILE)
+        if isinstance(prior, GatedField) and quality != "fast":
+            # Its flattest states are stiff, and smooth images take longer to mix.
+            schedule = schedule._replace(most_sweeps=2 * schedule.most_sweeps)
         if taps is not None:
             make_solver = partial(make_solver, relaxation=_BLUR_RELAXATION)
             schedule = schedule._replace(burn_in=_BLUR_BURN_INS * schedule.burn_in)

@@ -191,3 +191,31 @@ GREY = noisy_bytes(np.full((32, 32), 128), 25)
 def test_bad_input_is_refused(image, options, cause):
     with pytest.raises(mrf.InputError, match=cause):
         mrf.posterior(image, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, "best"),
+        ({"kernel": np.ones((2, 2))}, "best"),
+        ({"quality": "fast"}, "pcd-5x5-16"),
+        ({"mask": np.eye(13, 18)}, "pcd-5x5-16"),
+    ],
+)
+def test_the_default_model_suits_the_task(photograph, options, expected):
+    clean = photograph[40:53, 40:58]
+    noisy = noisy_bytes(clean, 20, 0)
+    default, named = (
+        mrf.posterior(noisy, 20, model=model, threads=1, **options) for model in (None, expected)
+    )
+    np.testing.assert_array_equal(default.mean, named.mean)
+    assert default.mean.shape == clean.shape
+
+
+def test_the_best_model_denoises_better_than_the_papers(photograph):
+    noisy = noisy_bytes(photograph, 25, 0)
+    best, papers = (
+        np.square(mrf.posterior(noisy, 25, model=model).mean - photograph).mean()
+        for model in ("best", "pcd-5x5-16")
+    )
+    assert best < papers

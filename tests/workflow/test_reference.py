@@ -37,7 +37,7 @@ def test_published_run_has_its_small_files_and_their_hashes(run, tmp_path):
     assert manifest["cpu_seconds"]["train_model"] > 0
     assert not list(target.rglob("*.npz"))
     shipped = {path.stem for path in (tmp_path / "shipped").iterdir()}
-    assert shipped == set(manifest["config"]["models"])
+    assert shipped == {*manifest["config"]["models"], "best"}
 
 
 def test_shipped_mixture_is_the_one_that_the_run_trained(smoke, tmp_path):
