@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
+from mrf.likelihood.gaussian import TorusGaussian
 from mrf.model import GatedField
 from mrf.plots.style import WIDTH, show_image, styled
 
@@ -14,20 +15,14 @@ _COLUMNS = 32
 
 @styled
 def gates_figure(model: GatedField) -> Figure:
-    """Draw the filters, and for each state the correlation of its clique with the middle pixel.
-
-    The correlations are those of a clique taken alone, without its mean. The states run from the
-    lowest contrast to the highest.
-    """
-    taps = model.filters.reshape(model.count, -1)
-    covariances = np.array([np.linalg.pinv(taps.T * row @ taps, 1e-9) for row in model.precisions])
-    middle = model.size // 2 * (model.size + 1)
-    order = np.argsort(np.trace(covariances, axis1=1, axis2=2))
+    """Draw the filters, and for each state a sample of the field whose cliques are all in it."""
+    rng, side = np.random.default_rng(0), 2 * model.size
+    fields = (TorusGaussian(model.filters, row, side, model.stride) for row in model.precisions)
+    textures = np.concatenate([field.sample(1, rng) for field in fields])
+    order = np.argsort(textures.std(axis=(1, 2)))
     mosaics = {
         "Filters": _mosaic(model.filters),
-        "States, by contrast: each pixel's covariance with the middle one": _mosaic(
-            covariances[order, middle].reshape(-1, model.size, model.size)
-        ),
+        "Each state's texture, from the lowest contrast to the highest": _mosaic(textures[order]),
     }
     heights = [WIDTH * len(mosaic) / mosaic.shape[1] for mosaic in mosaics.values()]
     figure = Figure(figsize=(WIDTH, sum(heights) + 0.6))

@@ -121,5 +121,5 @@ def test_a_state_is_drawn_along_the_direction_in_which_it_is_smooth():
     for index, (line, place) in enumerate(np.ndindex(3, 2)):
         across[index, line, place : place + 2] = down[index, place : place + 2, line] = -1, 1
     rows = GatedField([*across, *down], [[1.0] * 6 + [1e-4] * 6], [0.0])
-    state = plots.model_figure(rows).axes[1].images[0].get_array()[:3, :3]
-    np.testing.assert_allclose(state, [[-0.5] * 3, [1] * 3, [-0.5] * 3], atol=0.01)
+    state = plots.model_figure(rows).axes[1].images[0].get_array()[:6, :6]
+    assert np.diff(state, axis=0).std() > 10 * np.diff(state, axis=1).std()

@@ -10,7 +10,7 @@ if BEYOND:
     BEYOND_FIGURES = {
         "best": Plot(
             "The best model",
-            "Its filters, and what its states or potentials stand for.",
+            "Its filters, and what its states or potentials stand for. Each is at full contrast.",
             "beyond.figures:model",
             {"model": model_file(BEST)},
         ),
