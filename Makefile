@@ -3,17 +3,25 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo paper smoke test benchmark compare reference
+.PHONY: demo paper smoke test lint test-library test-workflow benchmark compare reference
 
 demo paper smoke: $(INSTALLED)
 	$(BIN)/snakemake $(ARGS) --configfile config/$@.yaml
 
-# The tests include the smoke workflow.
+# The three parts run side by side. The workflow's tests include the smoke workflow.
 test: $(INSTALLED)
+	$(MAKE) --jobs=3 --output-sync=target lint test-library test-workflow
+
+lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/pytest
+
+test-library: $(INSTALLED)
+	$(BIN)/pytest --ignore=tests/workflow
+
+test-workflow: $(INSTALLED)
+	$(BIN)/pytest tests/workflow
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet --requirement benchmarks/requirements.txt

@@ -59,14 +59,14 @@ beyond:
          chains: 16, patch_size: 32, settling: 0.0}
     states-48: {from: gated, set: {states: 48}}
   held_back: {every: 5, size: 160}
-  best: {<<: *gated, states: 48, mirror: true, updates: 900, settling: 0.1}
-  beside: [pcd-3x3-8, shipped-best, bls-gsm, bm3d]
+  best: {<<: *gated, states: 48, mirror: true, updates: 600, settling: 0.05}
+  beside: [shipped-best, bm3d]
   sigmas: [25]
   quality: fast
 
 likelihood:
   models: [pcd-3x3-8, shipped-pcd-5x5-16]
-  tori: [{side: 16, chains: 8, steps: 200}, {side: 32, chains: 4, steps: 500}]
+  tori: [{side: 16, chains: 8, steps: 200}, {side: 32, chains: 4, steps: 300}]
   burn_in: 300
 
 causal:

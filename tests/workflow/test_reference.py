@@ -64,6 +64,7 @@ def test_comparison_finds_what_differs_or_is_missing(run, tmp_path):
     table = reference.compare(run, target).set_index("result")
     assert table.status[table.status != "agrees"].to_dict() == {
         "denoising 8bit 25 bls-gsm psnr": "differs",
+        "denoising float 25 bls-gsm psnr": "differs",
         "denoising 8bit 25 cd-3x3-8 psnr": "missing",
         "denoising 8bit 25 cd-3x3-8 ssim": "missing",
     }

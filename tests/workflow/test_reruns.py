@@ -21,7 +21,7 @@ def append(path, text):
 def test_nothing_reruns_after_moving_commenting_or_shipping_a_model(clone):
     for path in [*clone.root.glob("mrf/**/*.py"), *clone.root.glob("workflow/stages/*.py")]:
         append(path, "\n\n# A comment.\n")
-    clone.edit("mrf/model/field.py", '"""The number of filters."""', '"""How many filters."""')
+    clone.edit("mrf/model/base.py", '"""The number of filters."""', '"""How many filters."""')
     (clone.root / "mrf/model/shipped").mkdir(exist_ok=True)
     shutil.copy(clone.results / "models/cd-3x3-8.json", clone.root / "mrf/model/shipped/new.json")
     # As Notepad may save it.
@@ -52,7 +52,7 @@ def test_changing_the_sampler_reruns_what_uses_it(clone):
         append(path, "\nEDITED = True\n")
     pending = clone.pending()
     assert pending >= MODELS
-    assert denoised(pending) == {"cd-3x3-8", "pcd-3x3-8"}
+    assert denoised(pending) == {"cd-3x3-8", "pcd-3x3-8", "best", "best-saturation"}
     assert not [path for path in pending if path.startswith(("data/", "noisy/"))]
 
 

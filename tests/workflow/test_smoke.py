@@ -20,7 +20,8 @@ def test_scores_are_those_of_the_kept_images(smoke):
     rows = scores[scores.image == "astronaut"]
     assert {"cd-3x3-8", "pcd-3x3-8", "bls-gsm"} <= set(rows.method)
     for row in rows.itertuples():
-        restored = read_images(smoke.results / f"denoised/8bit-25/{row.method}/0.npz")["astronaut"]
+        archive = smoke.results / f"denoised/{row.protocol}-25/{row.method}/0.npz"
+        restored = read_images(archive)["astronaut"]
         expected = peak_signal_noise_ratio(clean, restored.clip(0, 255), data_range=255)
         assert row.psnr == pytest.approx(expected, abs=1e-3)
 
