@@ -19,7 +19,7 @@ if "likelihood" in config:
         "Likelihood against denoising and sample statistics",
         "PSNR is under the plain likelihood. KL is the mean over the eight statistics of Figure 6, "
         "from patches of the training photographs. Vertical bars join the forward and reverse "
-        "estimates.",
+        "estimates, and are too far apart to rank a model whose mark is hollow.",
         "likelihood.figure:draw",
         {
             "table": table_files("likelihood")["csv"],

@@ -35,6 +35,6 @@ def candidates(table: Path, files: list[Path], note: str) -> None:
             axes.plot(row[cost], row.psnr, "o", color=BLUE, markersize=8, zorder=3)
             style = {"color": "white", "size": 5.5, "ha": "center", "va": "center_baseline"}
             axes.text(row[cost], row.psnr, str(place), zorder=3, **style)
-        axes.set(xlabel=label, xscale="linear" if cost == "cpu_seconds" else "log")
+        axes.set(xlabel=label, xscale="log" if cost == "parameters" else "linear")
     panels[0].set_ylabel("PSNR on held-back crops (dB)")
     plots.save_figure(figure, *files, note=note)

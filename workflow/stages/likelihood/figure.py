@@ -41,4 +41,5 @@ def _scatter(axes: Axes, rates: pd.DataFrame, values: pd.Series) -> None:
         colour, value = SERIES[place % len(SERIES)], values.get(name, float("nan"))
         axes.plot([value, value], [row["reverse"], row["forward"]], color=colour)
         marker = "s" if row["exactness"] == "exact" else "o"
-        axes.plot(value, row["bits"], marker, color=colour, label=literal(str(name)))
+        middle, fill = (row["reverse"] + row["forward"]) / 2, "full" if row["agree"] else "none"
+        axes.plot(value, middle, marker, color=colour, fillstyle=fill, label=literal(str(name)))
