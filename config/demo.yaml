@@ -37,7 +37,7 @@ ablation:
   variants:
     no-normalisation: {normalise_filters: false}
     uniform-start: {initialisation: uniform}
-  seeds: [0, 1]
+  seeds: [0]
   quality: fast
 
 restoration:
