@@ -7,7 +7,7 @@ import numpy as np
 from mrf.learning.averaging import GRID_SIZE, fit_curves, potential_curves
 from mrf.learning.initialisation import starting_model
 from mrf.learning.optimisers import Array, adam_step, momentum_step
-from mrf.learning.trainer import Trainer
+from mrf.learning.trainer import Trainer, after_transient
 from mrf.model.base import Field
 from mrf.model.field import FieldOfExperts
 from mrf.sampling.cliques import CliqueAverages
@@ -39,25 +39,38 @@ class ExpertTrainer(Trainer):
 
     def result(self) -> FieldOfExperts:
         """See `Trainer.result`."""
-        averaged = self.updates - self._averaging_start
+        averaged = self.updates - self._first_averaged()
         if self.settings.averaging and averaged > 0:
             return fit_curves(self._model(), self.state["curve_sum"] / averaged)
         return self._model()
 
+    def _first_averaged(self) -> int:
+        """Return the update at which "curve_sum" starts. Calibration starts it afresh."""
+        if self.updates > self._calibration_start:
+            return after_transient(self._calibration_start, self.settings.updates)
+        return self._averaging_start
+
     def update(self) -> float:
         """See `Trainer.update`."""
-        settings, model = self.settings, self._model()
-        if self.updates >= self._averaging_start:
-            self.state["curve_sum"] += potential_curves(model)
+        state, calibrating = self.state, self.updates >= self._calibration_start
+        if self.updates == self._calibration_start:
+            state["log_weights"] = np.log(self.result().weights)
+            state["damping"][:] = state["curve_sum"][:] = 0
+        model = self._model()
+        excess = self._calibrate(model) if calibrating else self._learn(model)
+        self.updates += 1
+        if self.updates > self._first_averaged():
+            state["curve_sum"] += potential_curves(model)
+        return float((excess @ -np.log(self._variances)).mean())
+
+    def _learn(self, model: FieldOfExperts) -> Array:
         data, samples = self._averages(model)
-        difference = data.responsibilities.mean(axis=0) - samples.responsibilities.mean(axis=0)
         self._move_weights(data, samples, self._weight_rate())
         pace = self._pace(self._filters_end)
-        if settings.learn_filters and pace > 0:
+        if self.settings.learn_filters and pace > 0:
             gradient = data.filter_gradients.mean(axis=0) - samples.filter_gradients.mean(axis=0)
-            self._move_filters(gradient, settings.filter_rate * pace)
-        self.updates += 1
-        return float((difference @ -np.log(self._variances)).mean())
+            self._move_filters(gradient, self.settings.filter_rate * pace)
+        return data.mean_shares() - samples.mean_shares()
 
     def _move_weights(self, data: CliqueAverages, samples: CliqueAverages, rate: float) -> None:
         of_data, of_chains = self._tied(data.responsibilities), self._tied(samples.responsibilities)

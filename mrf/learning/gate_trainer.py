@@ -9,10 +9,7 @@ from mrf.learning.optimisers import Array, adam_step
 from mrf.learning.trainer import Trainer
 from mrf.model.base import Field
 from mrf.model.gated import GatedField
-from mrf.sampling.clique_averages import average_cliques
-from mrf.sampling.cliques import CliqueAverages, all_cliques
-from mrf.sampling.gibbs import GibbsSampler
-from mrf.sampling.rescaling import rescale
+from mrf.sampling.cliques import CliqueAverages
 
 # The states start at these contrasts, relative to the data's, and differ at random besides.
 _START_CONTRASTS = (0.15, 2.5)
@@ -30,15 +27,6 @@ _REFIT = 0.3
 # A state with less than this part of an equal share gains weight, at this multiple of that size.
 _RARE = 0.1
 _REVIVAL = 0.5
-# The nth update of settling takes these sweeps, and then GAIN / (n + DELAY) of a Newton step.
-_SETTLING_SWEEPS = 8
-_NEWTON_GAIN, _NEWTON_DELAY = 3, 100
-_FISHER_PATCHES, _FISHER_PIXELS = 4000, 10**7
-
-
-def _excess(data: CliqueAverages, samples: CliqueAverages) -> Array:
-    """Return each state's share of the data less its share of the chains."""
-    return data.responsibilities.mean(axis=(0, 1)) - samples.responsibilities.mean(axis=(0, 1))
 
 
 class GateTrainer(Trainer):
@@ -67,7 +55,6 @@ class GateTrainer(Trainer):
             "precision_moments": np.zeros((2, *shape)),
             "shares": np.zeros((settings.states, 1)),
             "squares": np.zeros(shape),
-            "newton": np.zeros((settings.states,) * 2),
             "weight_sum": np.zeros(settings.states),
         }
 
@@ -95,12 +82,12 @@ class GateTrainer(Trainer):
         """See `Trainer.update`."""
         excess = self._learn() if self.updates < self._settling_start else self._settle()
         self.updates += 1
-        return float(excess @ self.state["log_precisions"].mean(axis=1))
+        return float(excess[0] @ self.state["log_precisions"].mean(axis=1))
 
     def _learn(self) -> Array:
         settings, state = self.settings, self.state
         data, samples = self._averages(self._model(state["log_weights"] + state["damping"]))
-        excess = _excess(data, samples)
+        excess = data.mean_shares() - samples.mean_shares()
         # The weights keep up with the precisions for as long as those move.
         rate = self._weight_rate(self._settling_start * 9 // 10)
         self._follow_natural_gradient(data.responsibilities, samples.responsibilities, rate)
@@ -111,51 +98,14 @@ class GateTrainer(Trainer):
                 self._move_filters(gradient, settings.filter_rate * pace)
         else:
             pace = _REFIT * self._pace(self._settling_start, self._filters_end)
-        self._move_precisions(data, samples, excess, settings.precision_rate * pace)
+        self._move_precisions(data, samples, excess[0], settings.precision_rate * pace)
         return excess
 
     def _settle(self) -> Array:
-        """Move the weights alone, by ever smaller Newton steps.
-
-        While learning, the weights push each chain out of any texture that it stays in, so the
-        chains match the data even if the model does not. Here they move more slowly than a chain
-        forgets its contrast, and new chains of the result behave as these do.
-        """
-        state, age = self.state, self.updates - self._settling_start
-        model = self._model(state["log_weights"])
-        if age == 0:
-            self._start_settling(model)
+        model = self._model(self.state["log_weights"])
         if self.updates >= self._averaging_start:
-            state["weight_sum"] += model.log_weights
-        sampler = GibbsSampler(
-            model, state["chains"], self.rng, boundary="toroidal", solver=self._solver
-        )
-        for _ in range(_SETTLING_SWEEPS - 1):
-            sampler.sweep()
-            if self.settings.rescaling:
-                rescale(sampler, state["directions"], self._solver.threads)
-        excess = _excess(*self._averages(model))
-        state["log_weights"] += _NEWTON_GAIN / (age + _NEWTON_DELAY) * state["newton"] @ excess
-        return excess
-
-    def _start_settling(self, model: GatedField) -> None:
-        """Start new chains, and estimate the Fisher information from whole patches of the data.
-
-        The chains' own estimate would take a texture that traps them for a common one.
-        """
-        settings, state = self.settings, self.state
-        side = settings.settling_size or settings.patch_size
-        count = max(state["chains"].size // side**2, 2)
-        state["chains"] = self.data.patches(side, count, self.rng)
-        state["directions"] = self.rng.choice([-1.0, 1.0], count)
-        state["damping"][:] = 0
-        # As many cliques as a chain has, if the images are known to be that large.
-        side = min(side + model.overlap, settings.patch_size)
-        patches = self.data.patches(side, min(_FISHER_PATCHES, _FISHER_PIXELS // side**2), self.rng)
-        cliques = all_cliques(patches, model.size, "free", model.stride)
-        shares = average_cliques(model, cliques, self._solver.threads).responsibilities[:, 0]
-        fisher = cliques.corners.shape[1] * np.cov(shares.T)
-        state["newton"] = np.linalg.inv(fisher + np.diag(shares.mean(axis=0) / 10 + 1e-4))
+            self.state["weight_sum"] += model.log_weights
+        return self._calibrate(model)
 
     def _move_filters(self, gradient: Array, rate: float) -> None:
         filters = self.state["filters"]

@@ -14,6 +14,7 @@ _RANGES = {
     "updates": (1, 10**7),
     "chains": (2, 4096),
     "patch_size": (4, 512),
+    "calibration": (0, 10**7),
     "settling_size": (0, 512),
     "sweeps": (1, 1000),
     "weight_rate": (0, 1000),
@@ -26,7 +27,7 @@ _RANGES = {
 _MOST_EXPERTS = 64
 _ONLY_FOR_EXPERTS = (
     *("pairwise", "persistent", "boundary", "normalise_filters", "initialisation", "scales"),
-    *("optimiser", "whiten"),
+    *("optimiser", "whiten", "calibration"),
 )
 
 
@@ -82,11 +83,15 @@ class Settings:
         End each update of a torus with a Metropolis move on its contrast.
     settling : float
         The last share of the updates, in which the filters stay still and the weights settle.
+    calibration : int
+        This many of the updates come after settling. Each is eight sweeps and an ever smaller
+        Newton step of the weights, so that new chains of the result match the data closely. A gated
+        field always settles in this way.
     settling_size : int
-        The side of a gated field's chains while it settles, if not `patch_size`. Contrast mixes
-        much sooner on a smaller torus.
+        The side of the chains in those steps, if not `patch_size`. Contrast mixes much sooner on a
+        smaller torus.
     averaging : bool
-        Return the mean of the log-potentials over the settling phase, not the last ones.
+        Return the mean of the log-potentials over the last phase, not the last ones.
     seed : int
     """
 
@@ -119,6 +124,7 @@ class Settings:
     precision_rate: float = 0.04
     mirror: bool = False
     settling_size: int = 0
+    calibration: int = 0
 
     def __post_init__(self) -> None:
         for name, kind in get_type_hints(Settings).items():
@@ -146,9 +152,25 @@ class Settings:
             raise InputError(f"patch_size must be at least 3 × size, which is {3 * self.size}")
         if self.states:
             self._check_gated()
-        elif self.stride > 1 or self.settling_size or self.count > _MOST_EXPERTS:
+        else:
+            self._check_experts()
+        if self.settling_size and not 3 * self.size <= self.settling_size <= self.patch_size:
             raise InputError(
-                f"stride, settling_size or a count above {_MOST_EXPERTS}, needs states"
+                f"settling_size must lie between 3 × size and patch_size, which are "
+                f"{3 * self.size} and {self.patch_size}"
+            )
+
+    def _check_experts(self) -> None:
+        if self.stride > 1 or self.count > _MOST_EXPERTS:
+            raise InputError(f"a stride, or a count above {_MOST_EXPERTS}, needs states")
+        if self.settling_size and not self.calibration:
+            raise InputError("settling_size needs states or calibration")
+        if self.calibration and self.boundary != "toroidal":
+            raise InputError('calibration needs the boundary "toroidal"')
+        if self.calibration >= self.updates:
+            raise InputError(
+                f"calibration counts among the updates, so it must be below {self.updates}, "
+                f"not {self.calibration}"
             )
 
     def _check_gated(self) -> None:
@@ -160,8 +182,3 @@ class Settings:
                 raise InputError(
                     f"stride must divide {name}, but they are {self.stride} and {side}"
                 )
-        if self.settling_size and not 3 * self.size <= self.settling_size <= self.patch_size:
-            raise InputError(
-                f"settling_size must lie between 3 × size and patch_size, which are "
-                f"{3 * self.size} and {self.patch_size}"
-            )

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from mrf.errors import InputError
+from mrf.learning import calibration
 from mrf.learning.data import TrainingSet
 from mrf.learning.initialisation import filter_basis
 from mrf.learning.optimisers import Array, natural_step
@@ -20,7 +21,7 @@ from mrf.sampling.tiled import TileSolver
 
 # The weights keep this share of their step size while they settle.
 _SETTLING_PACE = 0.025
-# The chains need about this many updates to forget the filters' last move.
+# The chains need about this many updates to forget the phase before.
 _TRANSIENT = 400
 # Beyond this change of a log-weight, the chains' response is no longer linear.
 _LARGEST_OFFSET = 0.5
@@ -33,6 +34,11 @@ _RUNAWAY = 1e6
 
 class DivergedError(InputError):
     """Training ran away with these settings."""
+
+
+def after_transient(start: int, end: int) -> int:
+    """Return the first update of a phase that is worth averaging."""
+    return start + min(_TRANSIENT, (end - start) // 4)
 
 
 class Trainer(ABC):
@@ -54,9 +60,11 @@ class Trainer(ABC):
         self._solver = (
             prior_solver(threads) if settings.persistent else TileSolver(threads, whole, 0)
         )
-        self._settling_start = round(settings.updates * (1 - settings.settling))
-        transient = min(_TRANSIENT, (settings.updates - self._settling_start) // 4)
-        self._averaging_start = self._settling_start + transient
+        end = settings.updates - settings.calibration
+        self._settling_start = round(end * (1 - settings.settling))
+        self._averaging_start = after_transient(self._settling_start, end)
+        # A gated field settles by calibration alone.
+        self._calibration_start = self._settling_start if settings.states else end
         self._filters_end = self._settling_start
         self.state = self._starting_state(start)
         shape = self.state["log_weights"].shape
@@ -67,6 +75,8 @@ class Trainer(ABC):
             "responsibilities": np.zeros((settings.chains, *shape)),
             "mobility": np.zeros((self.state["log_weights"].size,) * 2),
         }
+        if settings.states or settings.calibration:
+            self.state["newton"] = np.zeros_like(self.state["mobility"])
 
     @abstractmethod
     def _starting_state(self, start: Field | None) -> dict[str, Any]:
@@ -121,6 +131,37 @@ class Trainer(ABC):
                 f"training diverged at update {self.updates + 1}; lower the step sizes"
             )
         return average_cliques(model, data, threads), samples
+
+    def _calibrate(self, model: Field) -> Array:
+        """Take a step of `calibration`, and return the data's shares less the chains'."""
+        state, number = self.state, self.updates - self._calibration_start
+        if number == 0:
+            self._start_calibration(model)
+        sampler = GibbsSampler(
+            model, state["chains"], self.rng, boundary="toroidal", solver=self._solver
+        )
+        for _ in range(calibration.SWEEPS - 1):
+            sampler.sweep()
+            if self.settings.rescaling:
+                rescale(sampler, state["directions"], self._solver.threads)
+        data, samples = self._averages(model)
+        excess = data.mean_shares() - samples.mean_shares()
+        state["log_weights"] += self._tied(calibration.newton_step(state["newton"], excess, number))
+        return excess
+
+    def _start_calibration(self, model: Field) -> None:
+        """Start new chains, of as many pixels in all."""
+        settings, state = self.settings, self.state
+        side = settings.settling_size or settings.patch_size
+        count = max(state["chains"].size // side**2, 2)
+        state["chains"] = self.data.patches(side, count, self.rng)
+        state["directions"] = self.rng.choice([-1.0, 1.0], count)
+        state["damping"][:] = 0
+        # As many cliques as a chain has, if the images are known to be that large.
+        side = min(side + model.overlap, settings.patch_size)
+        state["newton"] = calibration.inverse_fisher(
+            model, self.data, side, self.rng, self._solver.threads
+        )
 
     def _tied(self, values: Array) -> Array:
         """Average (..., F, K) values over the filters, where those share one potential."""

@@ -48,6 +48,10 @@ class CliqueAverages(NamedTuple):
     #: With a gate, (G, F): the mean of p(g | responses) r_i² over all batches.
     squares: NDArray[np.float64] = np.zeros((0, 0))
 
+    def mean_shares(self) -> NDArray[np.float64]:
+        """Return the responsibilities over all batches."""
+        return self.responsibilities.mean(axis=0)
+
     def energies(self, images: NDArray[Any]) -> NDArray[np.float64]:
         """Return the energy of each image, where the batches are `all_cliques` of them."""
         return EPSILON / 2 * np.square(images).sum(axis=(1, 2)) - self.log_potentials

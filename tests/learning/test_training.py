@@ -50,14 +50,26 @@ def test_learning_from_random_filters_recovers_a_known_model(truth, settings):
     assert np.abs(np.einsum("pfyx,gyx->fpg", places, learned.filters)).max(axis=(1, 2)).min() > 0.98
 
 
+def test_calibration_fits_the_weights_that_a_short_run_left_wrong(truth):
+    model, images, fresh = truth
+    plan = {"start": model, "learn_filters": False, "chains": 16, "patch_size": 24, "threads": 1}
+    short = mrf.train(images, updates=30, **plan)
+    calibrated = mrf.train(images, updates=330, calibration=300, **plan)
+    before, after = (feature_kl(model, fresh, draw(each, 3)).max() for each in (short, calibrated))
+    assert before > 1
+    assert after < 0.01
+    np.testing.assert_array_equal(calibrated.filters, short.filters)
+
+
 @pytest.mark.parametrize(
     "settings",
     [
         {},
         CD | {"optimiser": "momentum"},
+        {"calibration": 12, "settling_size": 9},
         {"states": 5, "stride": 3, "dither": 2.0, "settling_size": 9},
     ],
-    ids=["PCD", "CD", "gated"],
+    ids=["PCD", "CD", "calibrated", "gated"],
 )
 def test_an_interrupted_run_resumes_bit_for_bit(photograph, tmp_path, monkeypatch, settings):
     plan = QUICK | settings
@@ -82,8 +94,8 @@ def test_an_interrupted_run_resumes_bit_for_bit(photograph, tmp_path, monkeypatc
     assert (tmp_path / "resumed.csv").read_text() == (tmp_path / "whole.csv").read_text()
 
     calls.clear()
-    mrf.train([photograph], **plan | {"updates": 3})
-    assert calls == [0, 1, 2]
+    mrf.train([photograph], **plan | {"updates": 13})
+    assert calls == list(range(13))
     (tmp_path / "state").write_bytes(b"PK\x03\x04 cut short")
     with pytest.raises(mrf.InputError, match="delete it"):
         mrf.train([photograph], **plan)
@@ -103,6 +115,7 @@ def test_an_interrupted_run_resumes_bit_for_bit(photograph, tmp_path, monkeypatc
         {"optimiser": "adam"},
         {"rescaling": False},
         {"averaging": False},
+        {"calibration": 5},
         {"sweeps": 2},
         {"seed": 1},
     ],
@@ -199,6 +212,10 @@ def test_mirroring_adds_each_image_reversed():
         ({"stride": 2}, "needs states"),
         ({"states": 4, "settling_size": 12}, "between 3"),
         ({"count": 65}, "needs states"),
+        ({"settling_size": 24}, "needs states or calibration"),
+        ({"calibration": 6000}, "must be below 6000"),
+        ({"calibration": 10, "boundary": "fixed"}, "toroidal"),
+        ({"states": 4, "calibration": 10}, "calibration does not apply"),
         ({"states": 4, "stride": 2}, "must divide"),
         ({"states": 4, "optimiser": "adam"}, "optimiser does not apply"),
     ],
