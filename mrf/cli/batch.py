@@ -123,5 +123,5 @@ def _report(job: Job, result: "Posterior", settings: dict[str, Any]) -> None:
             f"warning: {job.source}: the sampler has not converged (R-hat {result.rhat:.2f}, Monte "
             f"Carlo error {result.mc_error:.3g})"
             + "; a higher --quality samples for longer"
-            * (settings["quality"] != "paper")
+            * (settings["quality"] != "precise")
         )

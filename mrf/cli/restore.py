@@ -13,6 +13,7 @@ class Quality(StrEnum):
     fast = "fast"
     standard = "standard"
     paper = "paper"
+    precise = "precise"
 
 
 class Colour(StrEnum):

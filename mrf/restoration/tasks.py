@@ -22,11 +22,12 @@ from mrf.threads import thread_count
 
 MAX_SAMPLES = 1000
 
-Quality = Literal["fast", "standard", "paper"]
+Quality = Literal["fast", "standard", "paper", "precise"]
 SCHEDULES: dict[str, Schedule] = {
     "fast": Schedule(tolerance=0.095, burn_in=10, most_sweeps=200),
     "standard": Schedule(tolerance=0.038, burn_in=20, most_sweeps=500),
     "paper": Schedule(tolerance=0.016, burn_in=25, most_sweeps=1000),
+    "precise": Schedule(tolerance=0.005, burn_in=40, most_sweeps=3000),
 }
 
 # Under a blur the chains start further away and move in smaller steps.
@@ -149,8 +150,8 @@ def posterior(
         "best" by default, but "pcd-5x5-16" for a mask without a kernel, and at quality "fast".
     data_range : float, optional
         The value of white. It follows from the dtype for uint8 and uint16, and is otherwise needed.
-    quality : {"fast", "standard", "paper"}
-        Sampling stops when the Monte Carlo error costs under 0.12, 0.05 or 0.025 dB.
+    quality : {"fast", "standard", "paper", "precise"}
+        Sampling stops when the Monte Carlo error costs under 0.12, 0.05, 0.025 or 0.008 dB.
     clipped : bool, optional
         Whether pixels at the ends of the range are saturated. By default, those of integer images
         are. False is the paper's plain Gaussian likelihood.

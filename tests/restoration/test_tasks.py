@@ -23,8 +23,10 @@ def noisy_bytes(clean, sigma, seed=0):
     return np.random.default_rng(seed).normal(clean, sigma).round().clip(0, 255).astype(np.uint8)
 
 
-@pytest.mark.parametrize("quality", ["fast", "standard", "paper"])
-def test_gaussian_prior_gives_the_closed_form_within_the_reported_error(photograph, quality):
+@pytest.mark.parametrize(
+    ("quality", "loss"), [("fast", 0.12), ("standard", 0.05), ("paper", 0.025), ("precise", 0.008)]
+)
+def test_gaussian_prior_gives_the_closed_form_within_the_reported_error(photograph, quality, loss):
     model = mrf.FieldOfExperts([[[-1, 1], [0, 0]], [[-1, 0], [1, 0]]], [300.0], [[1], [1]])
     noisy = np.random.default_rng(0).normal(photograph[:34, :40], 25)
     result = mrf.posterior(noisy, 25, model=model, data_range=255, quality=quality)
@@ -38,10 +40,7 @@ def test_gaussian_prior_gives_the_closed_form_within_the_reported_error(photogra
     error = np.sqrt(np.mean((result.mean.ravel() - covariance @ noisy.ravel() / 625) ** 2))
     assert result.converged
     assert error == pytest.approx(result.mc_error, rel=0.25)
-    assert (
-        10 * np.log10(1 + error**2 / covariance.diagonal().mean())
-        < {"fast": 0.12, "standard": 0.05, "paper": 0.025}[quality]
-    )
+    assert 10 * np.log10(1 + error**2 / covariance.diagonal().mean()) < loss
     assert result.std.mean() == pytest.approx(np.sqrt(covariance.diagonal()).mean(), rel=0.03)
 
 

@@ -48,7 +48,7 @@ properties:
             name: {type: string, minLength: 1}
             use: {type: string}
 $defs:
-  quality: {enum: [fast, standard, paper]}
+  quality: {enum: [fast, standard, paper, precise]}
   sigma: {type: number, exclusiveMinimum: 0, maximum: 255}
   sigmas: {type: array, items: {$ref: "#/$defs/sigma"}, minItems: 1, uniqueItems: true}
   subset:
