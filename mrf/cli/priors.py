@@ -123,7 +123,7 @@ def sample(
 
     _check_output(output, [".png", ".npy"], model)
     prior = mrf.load(model)
-    size = size or prior.settings.get("settling_size") or 48
+    size = size or prior.sampling_size(48)
     if count * size**2 > MAX_PIXELS:
         raise InputError(f"the samples would exceed {MAX_PIXELS // 10**6} megapixels in all")
     samples = mrf.sample(

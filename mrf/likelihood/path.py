@@ -11,7 +11,7 @@ from mrf.model.gated import GatedField
 from mrf.sampling.clique_averages import energies
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.solver import Images
-from mrf.sampling.tiled import TileSolver
+from mrf.sampling.tiled import NARROW_TILE, TileSolver
 
 # One each way round.
 _SWEEPS_A_STEP = 2
@@ -30,7 +30,7 @@ class FieldPath:
         self._handicaps = _handicaps(model, precisions) if isinstance(model, GatedField) else 0
         self._field = lru_cache(2)(self._make_field)
         # Over-relaxation would slow the energy, which is what must keep up with β.
-        self._solver = TileSolver(threads, (96, 12), relaxation=0)
+        self._solver = TileSolver(threads, NARROW_TILE, relaxation=0)
 
     def _make_field(self, beta: float) -> Field:
         field = self._model.tempered(self._precisions, beta)

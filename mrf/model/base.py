@@ -41,6 +41,13 @@ class Field(ABC):
     #: Cliques start at every `stride`th row and column, from the first.
     stride = 1
 
+    #: Chains of the prior start as white noise, with standard deviations between these.
+    START_CONTRASTS = (0.3, 40.0)
+    #: Of `rescale`, in log-contrast times √pixels. A third to a half of such steps are accepted.
+    CONTRAST_STEP = 6.5
+    #: A multiple of the sweeps after which a restoration gives up.
+    PATIENCE = 1
+
     def __init__(self, filters: ArrayLike, settings: Mapping[str, Any] | None) -> None:
         self.filters = np.array(filters, dtype=float)
         self.settings = dict(settings or {})
@@ -69,6 +76,10 @@ class Field(ABC):
     def overlap(self) -> int:
         """The rows or columns that neighbouring cliques share."""
         return self.size - self.stride
+
+    def sampling_size(self, default: int) -> int:
+        """Return the side of the torus that the model was calibrated on, if it names one."""
+        return int(self.settings.get("settling_size") or default)
 
     @abstractmethod
     def log_clique_potentials(self, responses: ArrayLike) -> NDArray[np.float64]:

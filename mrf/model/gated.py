@@ -39,6 +39,13 @@ class GatedField(Field):
     True
     """
 
+    # Beyond these lie rare textures that hold a chain for tens of thousands of sweeps.
+    START_CONTRASTS = (1.0, 20.0)
+    # The states at one contrast are not those at another, so it is less nearly scale-invariant.
+    CONTRAST_STEP = 1.8
+    # The flattest states are stiff, so smooth images take longer to mix.
+    PATIENCE = 2
+
     def __init__(
         self,
         filters: ArrayLike,

@@ -10,14 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from mrf.errors import InputError
 from mrf.model.base import Field
-from mrf.model.gated import GatedField
 from mrf.model.storage import load
 from mrf.restoration.averaging import Averages, Schedule, average_chains
 from mrf.restoration.colour import TO_RGB
 from mrf.restoration.inputs import Picture, read_kernel, read_picture
 from mrf.restoration.noise import noise_level
 from mrf.restoration.problem import posterior_samplers
-from mrf.sampling.tiled import TileSolver
+from mrf.sampling.tiled import NARROW_TILE, TileSolver
 from mrf.threads import thread_count
 
 MAX_SAMPLES = 1000
@@ -33,9 +32,6 @@ SCHEDULES: dict[str, Schedule] = {
 # Under a blur the chains start further away and move in smaller steps.
 _BLUR_BURN_INS = 3
 _BLUR_RELAXATION = 0.8
-
-# Large cliques make wide tiles costly.
-_STRIDED_TILE = (96, 12)
 
 # The standard deviation of rounding to whole numbers.
 _ROUNDING_NOISE = 12**-0.5
@@ -196,10 +192,9 @@ def posterior(
         opponent = colour == "opponent" and len(planes) == 3
         schedule, make_solver = SCHEDULES[quality], partial(TileSolver, -(-threads // 2))
         if prior.stride > 1:
-            make_solver = partial(make_solver, tile=_STRIDED_TILE)
-        if isinstance(prior, GatedField) and quality != "fast":
-            # Its flattest states are stiff, and smooth images take longer to mix.
-            schedule = schedule._replace(most_sweeps=2 * schedule.most_sweeps)
+            make_solver = partial(make_solver, tile=NARROW_TILE)
+        if quality != "fast":
+            schedule = schedule._replace(most_sweeps=prior.PATIENCE * schedule.most_sweeps)
         if taps is not None:
             make_solver = partial(make_solver, relaxation=_BLUR_RELAXATION)
             schedule = schedule._replace(burn_in=_BLUR_BURN_INS * schedule.burn_in)

@@ -9,26 +9,20 @@ from tqdm import trange
 
 from mrf.errors import InputError
 from mrf.model.base import Boundary, Field
-from mrf.model.gated import GatedField
 from mrf.model.storage import load
 from mrf.sampling.clique_averages import energies
 from mrf.sampling.diagnostics import effective_size, split_rhat
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.rescaling import rescale
-from mrf.sampling.tiled import TileSolver
+from mrf.sampling.tiled import NARROW_TILE, TileSolver
 
 DEFAULT_SWEEPS = 2000
 MAX_SAMPLED_PIXELS = 200_000_000
 
-# Chains start as white noise of these standard deviations, from all but flat to very rough.
-_START_CONTRASTS = (0.3, 40.0)
-# Beyond these, a gated field has rare textures that hold a chain for tens of thousands of sweeps.
-_GATED_START_CONTRASTS = (1.0, 20.0)
-
 
 def prior_solver(threads: int | None) -> TileSolver:
     """Return the solver for priors. Their slow mode is contrast, which over-relaxation slows."""
-    return TileSolver(threads, tile=(96, 12), relaxation=0.2)
+    return TileSolver(threads, tile=NARROW_TILE, relaxation=0.2)
 
 
 class PriorSamples(NamedTuple):
@@ -81,8 +75,8 @@ def sample_chains(
     elif boundary == "fixed":
         raise InputError("a fixed boundary needs start, the images whose border to keep")
     else:
-        ends = _GATED_START_CONTRASTS if isinstance(prior, GatedField) else _START_CONTRASTS
-        contrasts = np.geomspace(*ends, 2 * chains + 1, dtype=np.float32)[1::2, None, None]
+        edges = np.geomspace(*prior.START_CONTRASTS, 2 * chains + 1, dtype=np.float32)
+        contrasts = edges[1::2, None, None]
         images = 128 + rng.permutation(contrasts) * rng.standard_normal(
             (chains, *shape), np.float32
         )

@@ -8,13 +8,8 @@ out, and takes steps several times longer.
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.gated import GatedField
 from mrf.sampling.clique_averages import energies
 from mrf.sampling.gibbs import GibbsSampler
-
-# In log-contrast, times 1/√pixels. A third to a half of such steps are accepted. A gated field's
-# states at one contrast are not those at another, so it is less nearly scale-invariant.
-_STEP, _GATED_STEP = 6.5, 1.8
 
 
 def rescale(
@@ -33,7 +28,7 @@ def rescale(
     if current is None:
         current = energies(model, images, boundary, threads)
     pixels = images[0].size
-    step = _GATED_STEP if isinstance(model, GatedField) else _STEP
+    step = model.CONTRAST_STEP
     log_factors = directions * step / np.sqrt(pixels) * sampler.rng.uniform(0.7, 1.3, len(images))
     means = images.mean(axis=(1, 2), keepdims=True)
     proposal = means + (images - means) * np.exp(log_factors, dtype=np.float32)[:, None, None]

@@ -14,6 +14,9 @@ from mrf.sampling.tile_sweep import Cells, sweep_cells
 from mrf.simd.vectors import LANES
 from mrf.threads import run_tasks, thread_count
 
+#: For chains whose mixing wide tiles would not help, and for cliques that make them costly.
+NARROW_TILE = (96, 12)
+
 # Enough tasks to balance the threads, and few enough that Python's share stays small.
 _TASKS_A_THREAD = 8
 # Besides its gutter, a cut slows the mixing of about this many pixels.

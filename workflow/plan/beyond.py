@@ -41,10 +41,7 @@ def find_beyond(config: dict[str, Any], results: str) -> Beyond | None:
         raise InputError(f"`beyond` trains a model named {BEST!r}: rename the one in `models`")
     names = [BEST, *(name for name in section["beside"] if name != BEST)]
     denoising = {"methods": names, "quality": section["quality"]}
-    try:
-        methods = find_methods(config | {"denoising": denoising}, results)
-    except InputError as error:
-        raise InputError(str(error).replace("denoising.methods", "beyond.beside")) from error
+    methods = find_methods(config | {"denoising": denoising}, results, "beyond.beside")
     usable = [name for name, method in methods.items() if not method.skipped]
     runs = [("float", sigma, name) for sigma in section["sigmas"] for name in usable]
     runs += [("8bit", SIGMA, name) for name in (SATURATION_AWARE, *usable)]

@@ -45,8 +45,10 @@ class Method:
     skipped: str | None = None
 
 
-def find_methods(config: dict[str, Any], results: str) -> dict[str, Method]:
-    """Return the config's methods by name, in its order."""
+def find_methods(
+    config: dict[str, Any], results: str, key: str = "denoising.methods"
+) -> dict[str, Method]:
+    """Return the config's methods by name, in its order. Errors call their list `key`."""
     entries = []
     for entry in config["denoising"]["methods"]:
         if entry == "shipped":
@@ -57,11 +59,11 @@ def find_methods(config: dict[str, Any], results: str) -> dict[str, Method]:
             )
     for name, count in Counter(name for name, _ in entries).items():
         if count > 1:
-            raise InputError(f"denoising.methods lists {name!r} twice: remove or rename one")
-    methods = {name: _method(use, config, results) for name, use in entries}
+            raise InputError(f"{key} lists {name!r} twice: remove or rename one")
+    methods = {name: _method(use, config, results, key) for name, use in entries}
     if all(method.skipped for method in methods.values()):
         reasons = "".join(f" {name}: {method.skipped}" for name, method in methods.items())
-        raise InputError(f"none of denoising.methods can run here.{reasons}")
+        raise InputError(f"none of {key} can run here.{reasons}")
     return methods
 
 
@@ -89,7 +91,7 @@ def _model(use: str, config: dict[str, Any], results: str) -> Method | None:
     return None
 
 
-def _method(use: str, config: dict[str, Any], results: str) -> Method:
+def _method(use: str, config: dict[str, Any], results: str, key: str) -> Method:
     if model := _model(use, config, results):
         settings = model.settings | {"quality": config["denoising"]["quality"]}
         return Method(model.stage, settings, model.inputs, model.depends)
@@ -106,13 +108,13 @@ def _method(use: str, config: dict[str, Any], results: str) -> Method:
         sys.path.append(str(Path.cwd()))
         if not find_spec(package := re.split("[.:]", use)[0]):
             raise InputError(
-                f"denoising.methods names {use}, but there is no module {package}: install it, "
+                f"{key} names {use}, but there is no module {package}: install it, "
                 f"or put {package}.py in the current folder"
             )
         return _function(use, {}, None)
     known = [*config["models"], *mrf.shipped_models(), *BASELINES, "shipped"]
     raise InputError(
-        f"denoising.methods names {use!r}, which is not a model, a baseline, a .json file or a "
+        f"{key} names {use!r}, which is not a model, a baseline, a .json file or a "
         f"module:function. {suggest(use, known)}"
     )
 

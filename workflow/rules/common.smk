@@ -77,7 +77,8 @@ TRAINED = MODELS | ({BEST: BEYOND.best} if BEYOND else {})
 MODELS_BY_SLUG = {slug(name): name for name in TRAINED}
 VARIANT_STEMS = variant_stems(MODELS, VARIANTS)
 METHODS = {name: method for name, method in LISTED_METHODS.items() if not method.skipped}
-METHODS_BY_SLUG = {slug(name): name for name in METHODS | (BEYOND.methods if BEYOND else {})}
+ALL_METHODS = METHODS | (BEYOND.methods if BEYOND else {})
+METHODS_BY_SLUG = {slug(name): name for name in ALL_METHODS}
 SKIPPED = {name: method.skipped for name, method in LISTED_METHODS.items() if method.skipped}
 CONDITIONS = [
     (protocol, sigma)

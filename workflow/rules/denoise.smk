@@ -51,7 +51,7 @@ rule learn_dictionary:
 def method_of(wildcards):
     name = METHODS_BY_SLUG[wildcards.method]
     listed = name in METHODS and (wildcards.protocol, float(wildcards.sigma)) in CONDITIONS
-    return METHODS[name] if listed else (METHODS | (BEYOND.methods if BEYOND else {}))[name]
+    return (METHODS if listed else ALL_METHODS)[name]
 
 
 rule denoise_batch:

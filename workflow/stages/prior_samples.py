@@ -28,7 +28,7 @@ def sample_model(
     each edge, where the boundary still shows.
     """
     field = mrf.load(model)
-    boundary, size = field.settings["boundary"], field.settings.get("settling_size") or size
+    boundary, size = field.settings["boundary"], field.sampling_size(size)
     start = _patches(photographs, size, chains, seed) if boundary == "fixed" else None
     drawn = sample_chains(
         field,
