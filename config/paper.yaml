@@ -31,7 +31,8 @@ models:
   pcd-3x3-8: {size: 3, count: 8, updates: 18000, settling: 0.8}
   pcd-5x5-8: {size: 5, count: 8, dither: 3.0, ridge: 0.0003, updates: 15000, settling: 0.6}
   pcd-5x5-16:
-    {size: 5, count: 16, dither: 3.0, ridge: 0.0003, chains: 64, updates: 32000, settling: 0.82}
+    {size: 5, count: 16, dither: 1.5, ridge: 0.0003, scales: narrow, chains: 64, patch_size: 32,
+     updates: 23000, settling: 0.15, calibration: 9000, settling_size: 32}
 
 denoising:
   protocols: [8bit]
@@ -86,7 +87,7 @@ statistics:
   toroidal: {chains: 16, burn_in: 3000, draws: 110, spacing: 200}
   fixed: {chains: 256, burn_in: 500, draws: 10, spacing: 50, discard: 10}
   # A KL of 0.002 takes thousands of independent samples to resolve.
-  groups: {best: 6, pcd-5x5-16: 6, pcd-5x5-8: 1, pairwise: 1}
+  groups: {best: 6, pcd-5x5-16: 10, pcd-5x5-8: 1, pairwise: 1}
 
 beyond:
   # Each candidate changes one thing, and what that thing needs. docs/beyond.md has the results.

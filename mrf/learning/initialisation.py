@@ -12,7 +12,11 @@ from mrf.model.base import Field
 from mrf.model.field import STANDARD_VARIANCES, FieldOfExperts
 
 _DIFFERENCES = [[[-1, 1], [0, 0]], [[-1, 0], [1, 0]]]
-_FINE_VARIANCES = 500.0 * np.exp(-np.array([-9, -7, *range(-5, 9)]))
+_VARIANCES = {
+    "coarse": STANDARD_VARIANCES,
+    "fine": 500.0 * np.exp(-np.array([-9, -7, *range(-5, 9)])),
+    "narrow": 500.0 * np.exp(-np.array([-9, -7, *range(-5, 7), 8, 10])),
+}
 _BROAD_EXPONENT = 0.6
 _COVARIANCE_CLIQUES = 50_000
 
@@ -58,7 +62,7 @@ def starting_model(
         norms = np.linalg.norm(filters, axis=(1, 2), keepdims=True)
         filters = filters / np.where(norms > 0, norms, 1)
     exponent = _BROAD_EXPONENT if settings.initialisation == "broad" else 0
-    variances = _FINE_VARIANCES if settings.scales == "fine" else STANDARD_VARIANCES
+    variances = _VARIANCES[settings.scales]
     return FieldOfExperts(filters, variances, [variances**exponent] * settings.count)
 
 

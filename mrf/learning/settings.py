@@ -59,8 +59,10 @@ class Settings:
         The number and side of the chains. With CD, these are the patches of a batch.
     sweeps : int
         Gibbs sweeps in an update: the k of CD-k.
-    scales : {"coarse", "fine"}
+    scales : {"coarse", "fine", "narrow"}
         The variances: the 15 of the 2010 paper, or 16 without its gaps between the narrowest.
+        "narrow" is 16 that reach further down, for wholly flat regions. It needs `dither`, or
+        filters are drawn to patterns of whole numbers, which often respond with exactly zero.
     optimiser : {"natural", "adam", "momentum"}
         "natural" is a natural gradient for the weights, and Adam for the filters. "momentum" is
         the 2010 paper's stochastic gradient ascent with momentum 0.9.
@@ -107,7 +109,7 @@ class Settings:
     chains: int = 32
     patch_size: int = 48
     sweeps: int = 1
-    scales: Literal["fine", "coarse"] = "fine"
+    scales: Literal["fine", "coarse", "narrow"] = "fine"
     optimiser: Literal["natural", "adam", "momentum"] = "natural"
     weight_rate: float = 0.015
     filter_rate: float = 0.02
