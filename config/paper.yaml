@@ -45,7 +45,8 @@ denoising:
     - pcd-3x3-fixed
     - pcd-3x3-8
     - pcd-5x5-8
-    - pcd-5x5-16
+    # At "paper", Monte Carlo error costs as much as this model gains over the one before.
+    - {use: pcd-5x5-16, quality: precise}
     - bls-gsm
     - nlsc
     - epll

@@ -116,6 +116,7 @@ def test_an_interrupted_run_resumes_bit_for_bit(photograph, tmp_path, monkeypatc
         {"rescaling": False},
         {"averaging": False},
         {"calibration": 5},
+        {"scales": "narrow"},
         {"sweeps": 2},
         {"seed": 1},
     ],

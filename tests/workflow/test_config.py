@@ -47,6 +47,7 @@ def test_bundled_configs_give_every_stage(name, tmp_path, monkeypatch, capfd):
         ("denoising: {methods: [bm3d], sigmas: [1e1]}", "YAML reads 1e1 as text"),
         ("denoising: {methods: [bls-gms]}", "Did you mean 'bls-gsm'"),
         ("denoising: {methods: [nlsc, nlsc]}", "lists 'nlsc' twice"),
+        ("denoising: {methods: [{use: nlsc, quality: fast}]}", "which only an MRF has"),
         ("denoising: {methods: [absent.json]}", "absent.json is neither a model file"),
         ("denoising: {methods: ['absent:denoise']}", "there is no module absent"),
         ("images: {test: {source: absent}}", "absent is not a folder"),
@@ -72,6 +73,12 @@ def test_reproduce_names_a_config_that_it_cannot_read(tmp_path):
     (tmp_path / "wide.yaml").write_text(MINIMAL, encoding="utf-16")
     with pytest.raises(InputError, match="not UTF-8"):
         reproduce(str(tmp_path / "wide.yaml"))
+
+
+def test_a_method_may_have_its_own_quality():
+    methods, _ = plan("denoising: {methods: [pairwise, {use: pcd-3x3-8, quality: precise}]}")
+    qualities = {name: method.settings["quality"] for name, method in methods.items()}
+    assert qualities == {"pairwise": "standard", "pcd-3x3-8": "precise"}
 
 
 def test_equal_settings_are_trained_once():

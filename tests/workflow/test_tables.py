@@ -38,7 +38,8 @@ def test_table_pairs_images_and_keeps_protocols_apart(tmp_path):
     csv, md, tex = outputs(tmp_path)
 
     methods = ["pcd-3x3-8", "nlsc", "bm3d"]
-    table1.tabulate(tmp_path / "scores.csv", csv, md, tex, methods, {"nlsc": "no time"}, "")
+    skipped, qualities = {"nlsc": "no time"}, {"a": "paper", "b": "precise", "c": "paper"}
+    table1.tabulate(tmp_path / "scores.csv", csv, md, tex, methods, skipped, qualities, "")
 
     table = read_csv(csv).set_index(["protocol", "method"])
     row = table.loc["8bit", "pcd-3x3-8"]
@@ -47,6 +48,7 @@ def test_table_pairs_images_and_keeps_protocols_apart(tmp_path):
     assert [row.gap_low, row.gap_high] == pytest.approx(normal_interval, abs=0.002)
     assert table.loc["float"].published_psnr.isna().all()
     assert "| nlsc | skipped | 28.28 |" in md.read_text("utf-8")
+    assert "sampled at quality paper, but b at precise." in md.read_text("utf-8")
     assert "Skipped nlsc: no time." in tex.read_text("utf-8")
     assert tex.read_text("utf-8").count(r"\begin{table}") == 2
 

@@ -52,15 +52,17 @@ def find_methods(
     entries = []
     for entry in config["denoising"]["methods"]:
         if entry == "shipped":
-            entries += [(f"shipped-{name}",) * 2 for name in mrf.shipped_models()]
+            entries += [{"use": f"shipped-{name}"} for name in mrf.shipped_models()]
         else:
-            entries.append(
-                (entry, entry) if isinstance(entry, str) else (entry["name"], entry["use"])
-            )
-    for name, count in Counter(name for name, _ in entries).items():
+            entries.append({"use": entry} if isinstance(entry, str) else entry)
+    names = [entry.get("name", entry["use"]) for entry in entries]
+    for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f"{key} lists {name!r} twice: remove or rename one")
-    methods = {name: _method(use, config, results, key) for name, use in entries}
+    methods = {
+        name: _method(entry["use"], entry.get("quality"), config, results, key)
+        for name, entry in zip(names, entries, strict=True)
+    }
     if all(method.skipped for method in methods.values()):
         reasons = "".join(f" {name}: {method.skipped}" for name, method in methods.items())
         raise InputError(f"none of {key} can run here.{reasons}")
@@ -91,10 +93,14 @@ def _model(use: str, config: dict[str, Any], results: str) -> Method | None:
     return None
 
 
-def _method(use: str, config: dict[str, Any], results: str, key: str) -> Method:
+def _method(
+    use: str, quality: str | None, config: dict[str, Any], results: str, key: str
+) -> Method:
     if model := _model(use, config, results):
-        settings = model.settings | {"quality": config["denoising"]["quality"]}
+        settings = model.settings | {"quality": quality or config["denoising"]["quality"]}
         return Method(model.stage, settings, model.inputs, model.depends)
+    if quality:
+        raise InputError(f"{key} gives {use!r} a quality, which only an MRF has: leave it out")
     if use == "epll":
         return _epll(epll_mixture(config, results))
     if use in BASELINES:

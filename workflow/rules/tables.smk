@@ -18,7 +18,17 @@ rule tabulate_denoising:
     log:
         f"{RESULTS}/logs/tabulate_denoising.log",
     params:
-        **call("table1:tabulate", methods=list(LISTED_METHODS), skipped=SKIPPED, note=NOTE),
+        **call(
+            "table1:tabulate",
+            methods=list(LISTED_METHODS),
+            skipped=SKIPPED,
+            qualities={
+                name: method.settings["quality"]
+                for name, method in METHODS.items()
+                if "quality" in method.settings
+            },
+            note=NOTE,
+        ),
     resources:
         mem_mb=1000,
         runtime=10,

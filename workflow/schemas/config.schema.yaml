@@ -43,10 +43,11 @@ properties:
         items:
           type: [string, object]
           additionalProperties: false
-          required: [name, use]
+          required: [use]
           properties:
             name: {type: string, minLength: 1}
             use: {type: string}
+            quality: {$ref: "#/$defs/quality"}
 $defs:
   quality: {enum: [fast, standard, paper, precise]}
   sigma: {type: number, exclusiveMinimum: 0, maximum: 255}

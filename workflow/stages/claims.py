@@ -115,7 +115,11 @@ def _gain(method: str, over: str, column: str = "psnr") -> Measure:
 
 
 def _slowdown(method: str, against: str) -> Measure:
-    return lambda run: run.score(method, "cpu_seconds") / run.score(against, "cpu_seconds")
+    # At equal Monte Carlo error, whose square falls in proportion to time.
+    def cost(run: Run, name: str) -> float:
+        return run.score(name, "cpu_seconds") * run.score(name, "mc_error") ** 2
+
+    return lambda run: cost(run, method) / cost(run, against)
 
 
 def _in_order(pairs: Sequence[tuple[str, str]]) -> Measure:

@@ -1,5 +1,6 @@
 """Table 1: each method's mean scores, beside the published ones and BM3D's."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ def tabulate(
     tex: Path,
     methods: list[str],
     skipped: dict[str, str],
+    qualities: dict[str, str],
     note: str,
 ) -> None:
     """Write one table for each protocol and noise level.
@@ -49,9 +51,16 @@ def tabulate(
                 table[f"{score}_difference"] = table[score] - table[f"published_{score}"]
         rows += table.to_dict("records")
         title = f"Denoising {frame.image.nunique()} images at σ = {sigma:g}, protocol {protocol}."
-        tables.append(_layout(table, f"{note} {title}", comparable))
+        tables.append(_layout(table, f"{note} {title}{_mixed(qualities)}", comparable))
     write_csv(pd.DataFrame(rows), csv)
     write_tables(md, tex, tables)
+
+
+def _mixed(qualities: dict[str, str]) -> str:
+    """Name the MRFs' qualities, if they differ."""
+    usual, *others = [quality for quality, _ in Counter(qualities.values()).most_common()] or [""]
+    exceptions = ", ".join(f"{name} at {own}" for name, own in qualities.items() if own != usual)
+    return f" The MRFs are sampled at quality {usual}, but {exceptions}." if others else ""
 
 
 def bootstrap_interval(differences: pd.Series) -> tuple[float, float]:
