@@ -84,7 +84,7 @@ def checks(tables: Tables) -> pd.DataFrame:
         check(f"{name}: time a pixel at 4 megapixels over {medium}", large / small, high=1.25)
         check(f"{name}: speed-up of a training sweep", sweeps.textbook_ms / sweeps.sweep_ms, 5)
     for run in tables["accuracy"].itertuples():
-        limit = {"fast": 0.12, "standard": 0.05, "paper": 0.025}[run.quality]
+        limit = {"fast": 0.12, "standard": 0.05, "paper": 0.025, "precise": 0.008}[run.quality]
         check(f"{run.model}: dB that “{run.quality}” loses", run.loss_db, -limit, limit)
         if run.quality != "fast":
             check(
