@@ -117,7 +117,7 @@ likelihood:
   tori:
     - {side: 16, chains: 16, steps: 600}
     - {side: 32, chains: 8, steps: 1000}
-    - {side: 64, chains: 3, steps: 2000}
+    - {side: 64, chains: 3, steps: 6000}
   burn_in: 1000
 
 causal:

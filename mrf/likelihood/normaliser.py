@@ -10,6 +10,7 @@ from mrf.errors import InputError
 from mrf.likelihood.annealing import anneal
 from mrf.likelihood.path import FieldPath, centred
 from mrf.model.base import Field
+from mrf.model.field import FieldOfExperts
 from mrf.model.storage import load
 from mrf.sampling.prior import sample_chains
 from mrf.sampling.solver import Images
@@ -17,6 +18,7 @@ from mrf.sampling.solver import Images
 # A filter whose taps sum to more than this share of its norm sees the mean level.
 _ZERO_MEAN = 1e-4
 _PILOT_STEPS = 100
+_TILTS, _BISECTIONS = (-0.1, 0.22), 6
 
 
 class Estimate(NamedTuple):
@@ -42,6 +44,21 @@ def _power(model: Field, images: Images) -> float:
 def _schedule(steps: int) -> NDArray[np.float64]:
     """Return the values of β. They crowd near 1, where a fitted model's contrast comes loose."""
     return 1 - np.linspace(1, 0, steps + 1) ** 1.5
+
+
+def _hold_contrast(path: FieldPath, model: Field, samples: Images, steps: int) -> None:
+    """Tilt the path until pilot runs end at the contrast of the model's `samples`.
+
+    Untilted, the fields just short of the model are all flat. A rough chain of the reverse run then
+    collapses, which costs it hundreds of nats.
+    """
+    chains, side, _ = samples.shape
+    (low, high), target = _TILTS, _power(model, samples)
+    for _ in range(_BISECTIONS):
+        path.favour_contrast(tilt := (low + high) / 2)
+        last = anneal(path, _schedule(steps), path.start(side, chains)[0]).states
+        low, high = (tilt, high) if _power(model, last) < target else (low, tilt)
+    path.favour_contrast((low + high) / 2)
 
 
 def log_normaliser(
@@ -78,10 +95,15 @@ def log_normaliser(
     ).images
     typical = field.draw_precisions(field.responses(earlier, "toroidal"), rng)
     path = FieldPath(field, np.exp(np.log(typical).mean(axis=(0, 1, 2))), rng, threads)
-    # Contrast is slow to follow β, so a pilot run finds the Gaussian from which it need not.
+    pilot_steps = min(steps, _PILOT_STEPS)
+    # Contrast is slow to follow β, so pilot runs find a path on which it need not.
     first, _ = path.start(side, chains)
-    last = anneal(path, _schedule(min(steps, _PILOT_STEPS)), first.copy()).states
-    path.stiffen(_power(field, first) / _power(field, last))
+    if isinstance(field, FieldOfExperts):
+        path.stiffen(_power(field, first) / _power(field, earlier))
+        _hold_contrast(path, field, earlier, pilot_steps)
+    else:
+        last = anneal(path, _schedule(pilot_steps), first.copy()).states
+        path.stiffen(_power(field, first) / _power(field, last))
 
     first, known = path.start(side, chains)
     runs = (

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from mrf.likelihood.gaussian import TorusGaussian
 from mrf.model.base import Field
+from mrf.model.field import FieldOfExperts
 from mrf.model.gated import GatedField
 from mrf.sampling.clique_averages import energies
 from mrf.sampling.gibbs import GibbsSampler
@@ -28,15 +29,25 @@ class FieldPath:
     ) -> None:
         self._model, self._precisions, self._rng = model, precisions, rng
         self._handicaps = _handicaps(model, precisions) if isinstance(model, GatedField) else 0
+        self._tilt = 0.0
         self._field = lru_cache(2)(self._make_field)
         # Over-relaxation would slow the energy, which is what must keep up with β.
         self._solver = TileSolver(threads, NARROW_TILE, relaxation=0)
 
     def _make_field(self, beta: float) -> Field:
         field = self._model.tempered(self._precisions, beta)
+        bulge = 4 * beta * (1 - beta)
         if isinstance(field, GatedField):
-            field.log_weights -= 4 * beta * (1 - beta) * self._handicaps
-        return field
+            field.log_weights -= bulge * self._handicaps
+            return field
+        assert isinstance(field, FieldOfExperts)
+        weights = field.weights * field.variances ** (bulge * self._tilt)
+        return FieldOfExperts(field.filters, field.variances, weights)
+
+    def favour_contrast(self, tilt: float) -> None:
+        """Weigh the scales of a Field of Experts by variance^tilt halfway, and less at the ends."""
+        self._tilt = tilt
+        self._field.cache_clear()
 
     def stiffen(self, factor: float) -> None:
         """Multiply the Gaussian's precisions by `factor`."""
