@@ -97,13 +97,11 @@ def log_normaliser(
     path = FieldPath(field, np.exp(np.log(typical).mean(axis=(0, 1, 2))), rng, threads)
     pilot_steps = min(steps, _PILOT_STEPS)
     # Contrast is slow to follow β, so pilot runs find a path on which it need not.
-    first, _ = path.start(side, chains)
     if isinstance(field, FieldOfExperts):
-        path.stiffen(_power(field, first) / _power(field, earlier))
         _hold_contrast(path, field, earlier, pilot_steps)
-    else:
-        last = anneal(path, _schedule(pilot_steps), first.copy()).states
-        path.stiffen(_power(field, first) / _power(field, last))
+    first, _ = path.start(side, chains)
+    last = anneal(path, _schedule(pilot_steps), first.copy()).states
+    path.stiffen(_power(field, first) / _power(field, last))
 
     first, known = path.start(side, chains)
     runs = (
