@@ -164,7 +164,7 @@ class Settings:
 
     def _check_experts(self) -> None:
         if self.stride > 1 or self.count > _MOST_EXPERTS:
-            raise InputError(f"a stride, or a count above {_MOST_EXPERTS}, needs states")
+            raise InputError(f"stride, or a count above {_MOST_EXPERTS}, needs states")
         if self.settling_size and not self.calibration:
             raise InputError("settling_size needs states or calibration")
         if self.calibration and self.boundary != "toroidal":
