@@ -147,7 +147,7 @@ def posterior(
     data_range : float, optional
         The value of white. It follows from the dtype for uint8 and uint16, and is otherwise needed.
     quality : {"fast", "standard", "paper", "precise"}
-        Sampling stops when the estimated Monte Carlo error costs under 0.12, 0.05, 0.025 or 0.008 dB.
+        Sampling stops once its estimated error costs under 0.12, 0.05, 0.025 or 0.008 dB.
     clipped : bool, optional
         Whether pixels at the ends of the range are saturated. By default, those of integer images
         are. False is the paper's plain Gaussian likelihood.
