@@ -58,9 +58,12 @@ def tabulate(
 
 def _mixed(qualities: dict[str, str]) -> str:
     """Name the MRFs' qualities, if they differ."""
-    usual, *others = [quality for quality, _ in Counter(qualities.values()).most_common()] or [""]
+    counts = Counter(qualities.values())
+    if len(counts) < 2:
+        return ""
+    usual, _ = counts.most_common()[0]
     exceptions = ", ".join(f"{name} at {own}" for name, own in qualities.items() if own != usual)
-    return f" The MRFs are sampled at quality {usual}, but {exceptions}." if others else ""
+    return f" The MRFs are sampled at quality {usual}, but {exceptions}."
 
 
 def bootstrap_interval(differences: pd.Series) -> tuple[float, float]:
