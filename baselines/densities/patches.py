@@ -74,7 +74,7 @@ def _usable_corners(image: Array, side: int) -> NDArray[np.bool_]:
     if min(image.shape) >= side:
         usable = ~np.isnan(image)
         for _ in range(2):
-            usable = sliding_window_view(usable, side, axis=0).all(axis=-1).T.copy()  # type: ignore[assignment]
+            usable = sliding_window_view(usable, side, axis=0).all(axis=-1).T.copy()
         if usable.any():
             return usable
     raise InputError(

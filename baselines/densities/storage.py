@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from mrf.errors import InputError
 from mrf.files import atomic_path
 
 FORMAT_VERSION = 1
-
-Model = TypeVar("Model")
 
 
 def save(model: Any, kind: str, path: str | os.PathLike[str]) -> None:
@@ -27,7 +25,7 @@ def save(model: Any, kind: str, path: str | os.PathLike[str]) -> None:
         np.savez(stream, **arrays)
 
 
-def load(cls: type[Model], kind: str, path: str | os.PathLike[str]) -> Model:
+def load[Model](cls: type[Model], kind: str, path: str | os.PathLike[str]) -> Model:
     """Read what `save` wrote, which must be of this `kind`."""
     if (found := stored_kind(path)) != kind:
         raise InputError(f"{path} holds a model of kind {found!r}, not {kind!r}")

@@ -108,7 +108,7 @@ def _write_std(path: Path, std: NDArray[Any], data_range: float) -> None:
     write_image(path, Picture(std))
 
 
-def _report(job: Job, result: "Posterior", settings: dict[str, Any]) -> None:
+def _report(job: Job, result: Posterior, settings: dict[str, Any]) -> None:
     mask = settings["mask"]
     estimated = settings["sigma"] is None and mask is None
     facts = [

@@ -4,6 +4,7 @@ import errno
 import os
 import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from mrf.errors import InputError
@@ -18,6 +19,8 @@ def check_writable(path: Path) -> None:
     """Refuse a path that an atomic write would fail on, or should not replace."""
     target = Path(os.path.realpath(path))
     try:
+        with suppress(FileNotFoundError):
+            target.stat()  # Unlike `exists`, this reports a name that is too long.
         if target.exists() and not target.is_file():
             raise InputError(f"cannot write {path}: it exists, and is not a file")
         if target.exists() and not os.access(target, os.W_OK):

@@ -166,7 +166,7 @@ def _check_output(output: Path, suffixes: list[str], model: str) -> None:
     check_distinct([output], [Path(model)])
 
 
-def _describe(model: "Field") -> str:
+def _describe(model: Field) -> str:
     filters = f"{model.count} filters of {model.size}x{model.size}"
     if isinstance(model, mrf.GatedField):
         return f"{filters} at stride {model.stride}, gated by {model.states} states"

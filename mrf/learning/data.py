@@ -37,7 +37,7 @@ class TrainingSet:
         digest.update(self._pixels.data)
         return digest.hexdigest()
 
-    def dithered(self, sigma: float, seed: int) -> "TrainingSet":
+    def dithered(self, sigma: float, seed: int) -> TrainingSet:
         """Return the images plus Gaussian noise."""
         noisy = copy(self)
         if sigma:

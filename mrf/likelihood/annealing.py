@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,10 +11,9 @@ from scipy.special import logsumexp, softmax
 from mrf.errors import InputError
 
 Array = NDArray[np.float64]
-States = TypeVar("States")
 
 
-class Path(Protocol[States]):
+class Path[States](Protocol):
     """A family of unnormalised densities f_β, whose integrals are Z_β.
 
     `States` holds a batch of independent chains, in any form. Each batch is asked for its density
@@ -29,7 +28,7 @@ class Path(Protocol[States]):
 
 
 @dataclass(frozen=True)
-class Run(Generic[States]):
+class Run[States]:
     """The outcome of `anneal`. Each summary has the leading shape of `log_weights`.
 
     Attributes
@@ -92,7 +91,7 @@ class Bracket(NamedTuple):
         return (self.lower + self.upper) / 2
 
 
-def anneal(
+def anneal[States](
     path: Path[States], betas: ArrayLike, states: States, *, reverse: bool = False
 ) -> Run[States]:
     """Carry chains along a path, and weigh them.
@@ -128,7 +127,7 @@ def anneal(
     return Run(log_weights, states, reverse)
 
 
-def bracket(forward: Run[States], reverse: Run[States]) -> Bracket:
+def bracket[States](forward: Run[States], reverse: Run[States]) -> Bracket:
     """Return the bounds that two opposite runs along one path put on its log ratio."""
     if forward.reverse or not reverse.reverse:
         raise InputError("a bracket needs a forward run and then a reverse one")

@@ -96,7 +96,7 @@ class Field(ABC):
         """Draw the hidden components given (..., F) responses, and return their precisions."""
 
     @abstractmethod
-    def tempered(self, precisions: NDArray[np.float64], beta: float) -> "Field":
+    def tempered(self, precisions: NDArray[np.float64], beta: float) -> Field:
         """Return this model at β = 1, and at β = 0 a Gaussian one near these (F,) precisions.
 
         Between them, the logarithms of the components' heights and precisions move in lines.

@@ -92,7 +92,7 @@ class FieldOfExperts(Field):
         """See `Field.draw_precisions`."""
         return 1 / self.variances[draw_components(self.responsibilities(responses), rng)]
 
-    def tempered(self, precisions: NDArray[np.float64], beta: float) -> "FieldOfExperts":
+    def tempered(self, precisions: NDArray[np.float64], beta: float) -> FieldOfExperts:
         """See `Field.tempered`."""
         variances = self.variances**beta * np.exp(np.log(precisions).mean() * (beta - 1))
         return FieldOfExperts(self.filters, variances, self.weights**beta)

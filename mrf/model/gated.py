@@ -100,7 +100,7 @@ class GatedField(Field):
         """See `Field.draw_precisions`."""
         return self.precisions[draw_components(self.responsibilities(responses), rng)]
 
-    def tempered(self, precisions: NDArray[np.float64], beta: float) -> "GatedField":
+    def tempered(self, precisions: NDArray[np.float64], beta: float) -> GatedField:
         """See `Field.tempered`."""
         between = self.precisions**beta * precisions ** (1 - beta)
         return GatedField(self.filters, between, beta * self.log_weights, self.stride)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -47,11 +47,8 @@ _STYLE: dict[Any, Any] = {
     "ytick.major.width": 0.6,
 }
 
-P = ParamSpec("P")
-R = TypeVar("R")
 
-
-def styled(function: Callable[P, R]) -> Callable[P, R]:
+def styled[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Run `function` under the shared style, and leave matplotlib's settings as they were."""
 
     @wraps(function)

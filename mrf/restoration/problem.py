@@ -98,4 +98,4 @@ def posterior_samplers(
             observation = SeenInRgb(observation)
         return GibbsSampler(model, start, rng, observation, "toroidal", make_solver())
 
-    return list(map(sampler, _START_NOISE_SHARES, rng.spawn(2))), frame
+    return list(map(sampler, _START_NOISE_SHARES, rng.spawn(2), strict=True)), frame

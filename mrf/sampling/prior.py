@@ -82,7 +82,7 @@ def sample_chains(
         )
 
     sampler = GibbsSampler(prior, images, rng, boundary=boundary, solver=solver)
-    directions = rng.choice([-1.0, 1.0], chains)
+    directions = rng.choice(np.array([-1.0, 1.0]), chains)
     kept, trace = np.empty((draws, *images.shape), np.float32), np.empty((draws, chains))
     for since in trange(
         1 - burn_in, (draws - 1) * spacing + 1, unit="sweep", leave=False, disable=not progress

@@ -32,7 +32,7 @@ class GenericStatistics(NamedTuple):
             conditional_histogram(images),
         )
 
-    def kl(self, model: "GenericStatistics") -> tuple[NDArray[np.float64], ...]:
+    def kl(self, model: GenericStatistics) -> tuple[NDArray[np.float64], ...]:
         """Return KL(self ‖ model) for each filter size, for each scale, and for the conditional."""
         return (
             kl_divergence(self.random_filters, model.random_filters),

@@ -30,7 +30,7 @@ class Groups:
         """The number of patches in each group."""
         return np.diff(self.starts)
 
-    def batches(self, patches: int, order: Indices | None = None) -> Iterator["Groups"]:
+    def batches(self, patches: int, order: Indices | None = None) -> Iterator[Groups]:
         """Yield all the groups, or those in `order`, with about that many patches at a time."""
         sizes = self.sizes
         if order is None:

@@ -53,7 +53,9 @@ class Machine:
         machine, states = cls(*parameters, gaussian), None
         for data in batches:
             states = machine.sweep(data if gaussian or states is None else states, rng)
-            gradients = map(np.subtract, machine.gradients(data), machine.gradients(states))
+            gradients = map(
+                np.subtract, machine.gradients(data), machine.gradients(states), strict=True
+            )
             for name, parameter, gradient in zip("Wab", parameters, gradients, strict=True):
                 parameter += ascent.step(name, gradient, rate)
         return machine

@@ -115,7 +115,8 @@ class OvercompleteICA(Density):
         return path.log_integrals(steps, exact=sources) - path.log_integrals(steps)
 
     def summary(self) -> dict[str, float]:
-        return {"slack": self.slack(_POINTS_FOR_SLACK, np.random.default_rng(self.seed)).mean()}
+        slack = self.slack(_POINTS_FOR_SLACK, np.random.default_rng(self.seed))
+        return {"slack": float(slack.mean())}
 
     @cached_property
     def _geometry(self) -> tuple[Array, Array]:

@@ -39,7 +39,9 @@ class Parameters:
     def gradient(self, data: Array, samples: Array) -> Self:
         """Return the gradient of the mean log-likelihood of `data`, given the model's `samples`."""
         experts = self.experts()
-        by_filters, by_alphas = map(np.subtract, *map(experts.gradients, (data, samples)))
+        by_filters, by_alphas = map(
+            np.subtract, *map(experts.gradients, (data, samples)), strict=True
+        )
         by_total = np.average(by_alphas, weights=experts.alphas)
         return type(self)(
             np.exp(self.log_gains)[:, None] * by_filters,

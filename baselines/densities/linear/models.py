@@ -158,5 +158,5 @@ class LpNested(LinearModel):
         while branching**depth < dimension:
             depth += 1
         # A p that falls towards the root draws dependent filters into the same branch.
-        levels = [(branching, exponent) for exponent in np.geomspace(1.7, 0.8, depth)]
+        levels = [(branching, exponent) for exponent in np.geomspace(1.7, 0.8, depth).tolist()]
         return cls._fit(points, rng, levels, (steps, batch, rate), free_exponents=True)

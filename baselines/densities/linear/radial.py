@@ -53,7 +53,7 @@ class Polylines:
 
     def inverse(self, values: Array) -> Array:
         """Return the (G, N) positions at which rising functions take these values."""
-        inner = np.array(list(map(np.interp, values, self.values, self.knots)))
+        inner = np.array(list(map(np.interp, values, self.values, self.knots, strict=True)))
         below = np.minimum(values - self.values[:, :1], 0) / self.end_slopes[:, :1]
         above = np.maximum(values - self.values[:, -1:], 0) / self.end_slopes[:, 1:]
         return inner + below + above

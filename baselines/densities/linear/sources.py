@@ -44,7 +44,9 @@ class Sources:
         slopes = self.radial(logs[-1])[1]
         slopes -= self.norms.dimensions[-1].astype(sources.dtype)[:, None]
         scores, by_exponents = self.norms.pull_back(sources, logs, slopes)
-        return scores, list(map(np.subtract, by_exponents, self.norms.log_volume_gradients()))
+        return scores, list(
+            map(np.subtract, by_exponents, self.norms.log_volume_gradients(), strict=True)
+        )
 
     def sample(self, count: int, rng: np.random.Generator) -> Array:
         """Draw (D, count) sources."""

@@ -76,7 +76,7 @@ class PatchMCGSM(Density):
             each = min(math.ceil(share * pixels / math.sqrt(len(family))), patches.shape[1])
             starts = rng.integers(patches.shape[1] - each + 1, size=len(family))
             parts = [patches[:, start : start + each] for start in starts]
-            return np.hstack(list(map(_relative, parts, family)))
+            return np.hstack(list(map(_relative, parts, family, strict=True)))
 
         conditionals = [
             fit_conditional(
@@ -148,7 +148,7 @@ def _shuffled(points: Array, turns: Indices, rng: np.random.Generator) -> Array:
     order = rng.permutation(len(points))
     for start in range(0, len(points), BATCH):
         batch = _columns(points[order[start : start + BATCH]])
-        numbers = rng.choice(turns, batch.shape[1]).T
+        numbers = np.asarray(rng.choice(turns, batch.shape[1])).T
         patches[:, start : start + BATCH] = np.take_along_axis(batch, numbers, axis=0)
     return patches
 

@@ -40,7 +40,7 @@ def orientation(image: Image.Image) -> object:
     """Return the EXIF orientation, or None where it is missing or cannot be read."""
     try:
         return image.getexif().get(ExifTags.Base.Orientation)
-    except (SyntaxError, ValueError, struct.error):
+    except SyntaxError, ValueError, struct.error:
         return None
 
 

@@ -52,7 +52,7 @@ class Result:
         """Each image's multi-information, in bits a pixel."""
         return (self.nats + self.offset) / self.pixels / math.log(2)
 
-    def minus(self, other: "Result") -> Interval:
+    def minus(self, other: Result) -> Interval:
         """Return the lead over `other` in bits a pixel, paired by image, with Student's t."""
         gaps = (self.bits - other.bits).dropna()
         shared = math.hypot(self.error / self.pixels, other.error / other.pixels) / math.log(2)
