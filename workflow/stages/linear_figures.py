@@ -48,7 +48,7 @@ def second_order(photographs: Path, files: list[Path], image: str, seed: int, no
     axes["C"].plot(correlations[reach, reach:], label="across")
     axes["C"].plot(correlations[reach:, reach], label="down")
     axes["C"].set(title="Autocorrelation", xlabel="distance in pixels", xlim=(0, reach))
-    axes["C"].set_ylim(correlations.min(initial=0), 1)
+    axes["C"].set_ylim(float(correlations.min(initial=0)), 1)
     axes["C"].legend()
     save_small(figure, files, note)
 
