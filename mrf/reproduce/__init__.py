@@ -8,8 +8,8 @@ from pathlib import Path
 from mrf.errors import InputError
 
 # A wheel carries workflow/ and config/ inside the package. A checkout has them beside it.
-_BUNDLE = Path(__file__).with_name("_bundle")
-_ROOT = _BUNDLE if _BUNDLE.is_dir() else Path(__file__).parents[1]
+_BUNDLE = Path(__file__).parents[1] / "_bundle"
+_ROOT = _BUNDLE if _BUNDLE.is_dir() else Path(__file__).parents[2]
 
 
 def reproduce(config: str, targets: Sequence[str] = (), cores: int | None = None) -> int:
