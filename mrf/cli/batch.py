@@ -13,7 +13,7 @@ from mrf.cli.jobs import Job, plan_jobs
 from mrf.cli.messages import FAILURES, report_failure, warn
 from mrf.cli.outputs import check_distinct, check_suffix, check_writable, make_folder
 from mrf.errors import InputError
-from mrf.images import Picture, check_format, read_image, read_kernel, read_mask, write_image
+from mrf.images import Picture, Stack, check_format, read_image, read_kernel, read_mask, write_image
 from mrf.images.picture import implied_range
 from mrf.images.writing import DEEP_SUFFIXES
 
@@ -82,7 +82,7 @@ def _restore_file(job: Job, data_range: float | None, **settings: Any) -> None:
     if job.std:
         check_suffix(job.std, (*DEEP_SUFFIXES, ".png"))
     picture = read_image(job.source)
-    check_format(job.image, picture)
+    check_format(job.image, Stack.of(picture))
     mask = settings["mask"]
     if data_range is None or picture.pixels.dtype == np.uint8:
         fits = mask is not None and mask.shape == picture.pixels.shape[:2]

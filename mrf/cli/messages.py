@@ -18,4 +18,6 @@ def warn(message: str) -> None:
 def report_failure(error: Exception) -> None:
     """Print one line, which names options as the command line spells them."""
     message = "not enough memory" if isinstance(error, MemoryError) else str(error)
+    if isinstance(error, OSError) and error.filename:
+        message = f"{error.filename}: {error.strerror}"
     warn(f"error: {message}".replace(" data_range", " --data-range"))

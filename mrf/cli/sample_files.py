@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from skimage.util import montage
 
-from mrf.files import atomic_path
+from mrf.files import atomic_file
 from mrf.images import Picture, write_image
 
 
 def write_samples(path: Path, samples: NDArray[Any]) -> None:
     """Write (count, H, W) samples as they are to .npy, or as a grid to an image file."""
     if path.suffix.lower() == ".npy":
-        with atomic_path(path) as partial, partial.open("wb") as file:
+        with atomic_file(path) as file:
             np.save(file, samples)
         return
     # The prior leaves brightness free, and its samples differ widely in contrast.

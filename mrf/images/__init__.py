@@ -6,13 +6,16 @@ from mrf.images.kernels import read_kernel
 from mrf.images.masks import read_mask
 from mrf.images.patches import random_patches
 from mrf.images.picture import Picture
-from mrf.images.reading import read_grey, read_image
-from mrf.images.writing import check_format, write_image
+from mrf.images.reading import open_stack, read_grey, read_image
+from mrf.images.stack import Stack
+from mrf.images.writing import check_format, write_image, write_stack
 
 __all__ = [
     "Picture",
+    "Stack",
     "check_format",
     "list_images",
+    "open_stack",
     "random_patches",
     "read_grey",
     "read_image",
@@ -20,4 +23,5 @@ __all__ = [
     "read_mask",
     "to_grey",
     "write_image",
+    "write_stack",
 ]

@@ -7,9 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrf.errors import InputError
+from mrf.images.resolution import Resolution
 from mrf.limits import MAX_PIXELS
 
 TOO_LARGE = f"it has more than {MAX_PIXELS // 10**6} megapixels, which is the limit"
+
+#: The orientations that swap rows and columns.
+SIDEWAYS = (5, 6, 7, 8)
 
 #: The depths that cameras and instruments store in 16-bit files without scaling them.
 _SENSOR_BITS = (8, 10, 12, 14, 16)
@@ -28,12 +32,17 @@ class Picture:
         An ICC colour profile.
     colour_chunks : tuple of (name, content)
         A PNG file's other ways to state its colour space, such as its gamma.
+    resolution : Resolution, optional
+    ceiling : int, optional
+        The largest value of the depth that the file declares, if the dtype holds more.
     """
 
     pixels: NDArray[Any]
     alpha: NDArray[Any] | None = None
     profile: bytes | None = None
     colour_chunks: tuple[tuple[bytes, bytes], ...] = ()
+    resolution: Resolution | None = None
+    ceiling: int | None = None
 
     @classmethod
     def from_channels(cls, channels: NDArray[Any], **metadata: Any) -> Self:
@@ -51,14 +60,27 @@ class Picture:
 
     def upright(self, orientation: object) -> Self:
         """Apply an EXIF or TIFF orientation. Like viewers, ignore any that is not from 2 to 8."""
+        sideways = orientation in SIDEWAYS
 
         def turn(plane: NDArray[Any]) -> NDArray[Any]:
-            plane = plane.swapaxes(0, 1) if orientation in (5, 6, 7, 8) else plane
+            plane = plane.swapaxes(0, 1) if sideways else plane
             plane = plane[::-1] if orientation in (3, 4, 7, 8) else plane
             return plane[:, ::-1] if orientation in (2, 3, 6, 7) else plane
 
         alpha = None if self.alpha is None else turn(self.alpha)
-        return replace(self, pixels=turn(self.pixels), alpha=alpha)
+        resolution = self.resolution
+        if resolution and sideways:
+            resolution = resolution._replace(x=resolution.y, y=resolution.x)
+        return replace(self, pixels=turn(self.pixels), alpha=alpha, resolution=resolution)
+
+    @property
+    def opaque(self) -> float:
+        """The value of alpha that hides what is behind."""
+        dtype = self.pixels.dtype
+        if dtype.kind == "f":
+            # Floats state no range, and arrays that were bytes once keep 255.
+            return 1.0 if self.alpha is None else max(1.0, float(self.alpha.max()))
+        return self.ceiling or np.iinfo(dtype).max
 
 
 def check_size(height: int, width: int) -> None:
@@ -67,10 +89,6 @@ def check_size(height: int, width: int) -> None:
         raise InputError(TOO_LARGE)
     if height * width == 0:
         raise InputError("it has no pixels")
-
-
-def stack_error(count: int) -> InputError:
-    return InputError(f"it is a stack of {count} pages or frames: save each as a file of its own")
 
 
 def implied_range(pixels: NDArray[Any]) -> int | None:

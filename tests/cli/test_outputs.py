@@ -80,7 +80,7 @@ def test_ctrl_c_leaves_nothing_behind(restore, snapshot, monkeypatch):
         file.write(b"half a file")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(np, "save", interrupt)
+    monkeypatch.setattr("mrf.images.formats.npy.write", interrupt)
     before = snapshot()
     assert restore("denoise noisy.png out.npy --sigma 20").status == 130
     assert snapshot() == before

@@ -113,6 +113,44 @@ def test_16_bit_pgm_and_big_endian_npy(tmp_path):
     assert_same(read_image(tmp_path / "a.npy").pixels, DEEP[..., 0])
 
 
+@pytest.mark.parametrize("white", [1000, 4095, 65535])
+@pytest.mark.parametrize(("magic", "count"), [("P2", 1), ("P3", 3), ("P5", 1), ("P6", 3)])
+def test_deep_pgm_and_ppm_keep_their_units(tmp_path, magic, count, white):
+    values = DEEP[..., :count] % white
+    body = values.astype(">u2").tobytes()
+    if magic in ("P2", "P3"):
+        body = " # a remark\n".join(map(str, values.ravel())).encode() + b"\n"
+    (tmp_path / "a.pgm").write_bytes(f"{magic}\n# by 2 cameras\n7 5\n{white}\n".encode() + body)
+    assert_same(read_image(tmp_path / "a.pgm").pixels, values.squeeze())
+
+
+def test_shallow_pgm_becomes_8_bits(tmp_path):
+    (tmp_path / "a.pgm").write_bytes(b"P5 3 1 15\n\x0a\x00\x0f")
+    assert_same(read_image(tmp_path / "a.pgm").pixels, np.array([[170, 0, 255]], np.uint8))
+
+
+@pytest.mark.parametrize("size", [2_000_000, 10_000_000])
+def test_png_with_a_large_profile_and_text(tmp_path, size):
+    profile = np.random.default_rng(0).integers(0, 256, size, np.uint8).tobytes()
+    chunks = {
+        "iCCP": b"printer\0\0" + zlib.compress(profile, 0),
+        "zTXt": b"history\0\0" + zlib.compress(b"a" * size),
+        "tEXt": b"notes\0" + b"b" * size,
+    }
+    (tmp_path / "a.png").write_bytes(png(7, 5, 8, 0, [row.tobytes() for row in GREY], **chunks))
+    picture = read_image(tmp_path / "a.png")
+    assert_same(picture.pixels, GREY)
+    assert picture.profile == profile
+
+
+def test_png_text_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("mrf.images.formats.png.MAX_METADATA_BYTES", 2_000_000)
+    text = b"history\0\0" + zlib.compress(bytes(3_000_000))
+    (tmp_path / "a.png").write_bytes(png(1, 1, 8, 0, [b"a"], zTXt=text))
+    with pytest.raises(InputError, match="over 2 MB of text"):
+        read_image(tmp_path / "a.png")
+
+
 def test_content_decides_the_format(tmp_path):
     (tmp_path / "a.JPG").write_bytes(imagecodecs.png_encode(DEEP))
     assert_same(read_image(tmp_path / "a.JPG").channels(), DEEP)
@@ -154,7 +192,7 @@ def test_truncated_files_are_refused(tmp_path, suffix, kept):
 def test_stacks_and_animations_are_refused(tmp_path, suffix):
     first, *rest = (Image.fromarray(RGB[..., channel]) for channel in range(3))
     first.save(tmp_path / f"a.{suffix}", save_all=True, append_images=rest)
-    with pytest.raises(InputError, match="stack of 3"):
+    with pytest.raises(InputError, match=r"(stack|animation) of 3"):
         read_image(tmp_path / f"a.{suffix}")
 
 
@@ -190,7 +228,8 @@ def test_huge_images_are_refused_from_their_header(tmp_path, side):
     [
         ("a.jpg", lambda path: Image.new("CMYK", (4, 4)).save(path), "CMYK"),
         ("a.tif", lambda path: Image.new("CMYK", (4, 4)).save(path), "CMYK"),
-        ("a.ppm", lambda path: path.write_bytes(b"P6 1 1 65535 " + bytes(6)), "only in 8 bits"),
+        ("a.pgm", lambda path: path.write_bytes(b"P5 1 1 255 a" * 2), "several images"),
+        ("a.pgm", lambda path: path.write_bytes(b"P2 1 1 1000 1001"), "stated limit"),
         ("a.npy", lambda path: np.save(path, np.zeros((3, 8, 8))), r"shape is \(3, 8, 8\)"),
         ("a.npy", lambda path: np.save(path, np.zeros((0, 8))), "no pixels"),
         ("a.npy", lambda path: np.save(path, np.zeros((2, 2), complex)), "not real numbers"),

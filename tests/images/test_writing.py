@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageCms, PngImagePlugin
 
 from mrf.errors import InputError
@@ -36,6 +37,54 @@ def test_the_colour_profile_is_carried_between_formats(tmp_path, source, target)
     with Image.open(tmp_path / f"out.{target}") as saved:
         assert saved.info["icc_profile"] == PROFILE
         np.testing.assert_allclose(saved.getpixel((0, 0)), (0, 128, 128), atol=2)
+
+
+def dpi_of(path):
+    with Image.open(path) as image:
+        return [float(value) for value in image.info["dpi"]]
+
+
+@pytest.mark.parametrize("source", ["png", "tif", "jpg", "bmp"])
+@pytest.mark.parametrize("target", ["png", "tif", "jpg"])
+def test_dpi_is_carried_between_formats(tmp_path, source, target):
+    Image.new("L", (4, 3)).save(tmp_path / f"in.{source}", dpi=(300, 150))
+    write_image(tmp_path / f"out.{target}", read_image(tmp_path / f"in.{source}"))
+    assert dpi_of(tmp_path / f"out.{target}") == pytest.approx([300, 150], abs=0.02)
+
+
+@pytest.mark.parametrize("target", ["png", "tif", "jpg"])
+def test_a_microscopes_pixel_size_reaches_any_format(tmp_path, target):
+    pixels = np.zeros((3, 4), np.uint8)
+    sizes = {"PhysicalSizeX": 0.25, "PhysicalSizeY": 0.25}
+    tifffile.imwrite(tmp_path / "ome.tif", pixels, ome=True, metadata=sizes)
+    tifffile.imwrite(
+        tmp_path / "j.tif", pixels, imagej=True, resolution=(4, 4), metadata={"unit": "um"}
+    )
+    for name in ("ome.tif", "j.tif"):
+        write_image(tmp_path / f"out.{target}", read_image(tmp_path / name))
+        assert dpi_of(tmp_path / f"out.{target}") == pytest.approx([4 * 25400] * 2)
+
+
+@pytest.mark.parametrize("target", ["png", "tif", "jpg"])
+def test_exif_gives_its_resolution_turned_upright_but_not_its_location(tmp_path, target):
+    exif = Image.Exif()
+    exif.update({274: 6, 282: 240.5, 283: 120, 296: 2})
+    exif.get_ifd(0x8825)[18] = "a secret place"
+    Image.new("L", (4, 3)).save(tmp_path / "in.jpg", exif=exif)
+    assert b"secret" in (tmp_path / "in.jpg").read_bytes()
+    write_image(tmp_path / f"out.{target}", read_image(tmp_path / "in.jpg"))
+    assert b"secret" not in (tmp_path / f"out.{target}").read_bytes()
+    assert read_image(tmp_path / f"out.{target}").resolution.per("inch") == pytest.approx(
+        (120, 240.5), abs=0.02
+    )
+
+
+def test_no_resolution_is_invented(tmp_path):
+    exif = Image.Exif()
+    exif[274] = 1
+    Image.new("L", (4, 3)).save(tmp_path / "a.jpg", exif=exif)
+    tifffile.imwrite(tmp_path / "a.tif", np.zeros((3, 4), np.uint8))
+    assert [read_image(tmp_path / name).resolution for name in ("a.jpg", "a.tif")] == [None] * 2
 
 
 def test_png_gamma_is_carried(tmp_path):

@@ -1,0 +1,1 @@
+"""TIFF, with the stacks and calibration of ImageJ and OME."""
