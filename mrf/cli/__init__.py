@@ -40,9 +40,9 @@ for command in (
     priors.train,
     priors.sample,
     priors.show,
-    reproduce.reproduce,
 ):
     app.command()(command)
+app.command(context_settings=reproduce.SETTINGS)(reproduce.reproduce)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -30,4 +30,5 @@ def test_reproduce_passes_its_arguments_and_status(run, monkeypatch):
     calls = []
     monkeypatch.setattr("mrf.reproduce.reproduce", lambda *given: calls.append(given) or 3)
     assert run("reproduce paper train tables --cores 4").status == 3
-    assert calls == [("paper", ["train", "tables"], 4)]
+    assert run("reproduce --cores 4 paper train").status == 3
+    assert calls == [("paper", ["train", "tables", "--cores", "4"], None), ("paper", ["train"], 4)]
