@@ -1,42 +1,41 @@
-# PYTHON must be 3.11 or newer. ARGS goes to Snakemake: make paper ARGS="--cores 4 train"
-PYTHON ?= python3
+# docs/running.md describes the targets. ARGS goes to Snakemake: make paper ARGS="--cores 4 train"
+# This file must work with GNU make 3.81, which macOS ships.
 BIN := .venv/bin
-INSTALLED := .venv/.installed
+RUNS := demo smoke paper chapter priors leaderboard all
+STUDY ?= paper
+RUN ?= results/$(STUDY)
+GROUPED := $(if $(filter output-sync,$(.FEATURES)),--output-sync=target)
 
-.PHONY: demo paper smoke test lint test-library test-workflow benchmark compare reference
+.PHONY: $(RUNS) venv test lint test-library test-workflow benchmark compare reference
 
-demo paper smoke: $(INSTALLED)
-	$(BIN)/snakemake $(ARGS) --configfile config/$@.yaml
+# With exec, no shell stands between make's SIGTERM and the run.
+$(RUNS): venv
+	@exec $(BIN)/mrf reproduce $@ $(ARGS)
+
+venv:
+	@sh scripts/make-venv.sh
 
 # The three parts run side by side. The workflow's tests include the smoke workflow.
-test: $(INSTALLED)
-	$(MAKE) --jobs=3 --output-sync=target lint test-library test-workflow
+test: venv
+	$(MAKE) --jobs=3 $(GROUPED) lint test-library test-workflow
 
-lint: $(INSTALLED)
+lint: venv
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
-test-library: $(INSTALLED)
+test-library: venv
 	$(BIN)/pytest --ignore=tests/workflow
 
-test-workflow: $(INSTALLED)
+test-workflow: venv
 	$(BIN)/pytest tests/workflow
 
-benchmark: $(INSTALLED)
+benchmark: venv
 	$(BIN)/python -m pip install --quiet --requirement benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks $(ARGS)
 
-RUN ?= results/paper
+compare: venv
+	PYTHONPATH=workflow $(BIN)/python -m mrf_workflow.reference compare "$(RUN)"
 
-compare: $(INSTALLED)
-	$(BIN)/python workflow/reference.py compare "$(RUN)"
-
-reference: $(INSTALLED)
-	$(BIN)/python workflow/reference.py publish "$(RUN)"
-
-$(INSTALLED): requirements.txt pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip --version || $(BIN)/python -m ensurepip
-	$(BIN)/python -m pip install --quiet --requirement requirements.txt --editable .
-	touch $@
+reference: venv
+	PYTHONPATH=workflow $(BIN)/python -m mrf_workflow.reference publish "$(RUN)"
