@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 
 import mrf
 from benchmarks.subjects import MODELS, Rows, add_noise, model, photographs
+from mrf.levels import Levels
 from mrf.restoration.averaging import Averages, Schedule, average_chains
-from mrf.restoration.inputs import read_picture
+from mrf.restoration.inputs import read_pixels
 from mrf.restoration.problem import posterior_samplers
+from mrf.restoration.scene import build_scene
 from mrf.restoration.tasks import SCHEDULES
 from mrf.sampling import TileSolver
 from mrf.sampling.exact import ExactSolver
@@ -28,8 +30,9 @@ def _long_run(
     sweeps: int,
     seed: int,
 ) -> Averages:
-    picture, rng = read_picture(noisy, None, clipped=False), np.random.default_rng(seed)
-    samplers, frame = posterior_samplers(model(name), picture, _SIGMA, None, False, rng, solver)
+    scene = build_scene(read_pixels(noisy), np.array([float(_SIGMA)]), Levels(0, 255))
+    rng = np.random.default_rng(seed)
+    samplers, frame = posterior_samplers(model(name), scene, None, None, rng, solver)
     return average_chains(samplers, frame, Schedule(1e-9, burn_in, sweeps), threads=2)
 
 

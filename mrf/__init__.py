@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from mrf.errors import InputError
+    from mrf.errors import ConvergenceWarning, InputError
     from mrf.learning import train
     from mrf.model import FieldOfExperts, GatedField, load, shipped_models
     from mrf.restoration import Posterior, deblur, denoise, estimate_sigma, inpaint, posterior
     from mrf.sampling import sample
 
 __all__ = [
+    "ConvergenceWarning",
     "FieldOfExperts",
     "GatedField",
     "InputError",
@@ -28,7 +29,7 @@ __all__ = [
 
 # Names are imported on first use, so that `mrf --help` does not wait for numba.
 _SUBPACKAGES = {
-    "errors": ("InputError",),
+    "errors": ("ConvergenceWarning", "InputError"),
     "learning": ("train",),
     "model": ("FieldOfExperts", "GatedField", "load", "shipped_models"),
     "restoration": ("Posterior", "deblur", "denoise", "estimate_sigma", "inpaint", "posterior"),

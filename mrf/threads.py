@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import cast
 
-from mrf.errors import InputError
+from mrf.arguments import as_integer
 
 
 def thread_count(threads: int | None) -> int:
@@ -14,9 +14,7 @@ def thread_count(threads: int | None) -> int:
     if threads is None:
         usable = getattr(os, "sched_getaffinity", None)
         return len(usable(0)) if usable else os.cpu_count() or 1
-    if threads < 1:
-        raise InputError(f"threads must be at least 1, not {threads}")
-    return threads
+    return as_integer("threads", threads, 1)
 
 
 _LOCAL = threading.local()

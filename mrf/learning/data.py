@@ -3,32 +3,93 @@
 import hashlib
 from collections.abc import Iterable
 from copy import copy
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mrf.arguments import as_array
 from mrf.errors import InputError
+from mrf.levels import Levels, find_levels
 from mrf.sampling.cliques import Cliques
+
+# Floats that span this much are grey levels already, perhaps with noise or drawn from a prior.
+_GREY_SPANS = (4, 4 * 255)
+
+
+def training_levels(images: Iterable[ArrayLike], data_range: float | None = None) -> Levels:
+    """Return `find_levels` for images of one dtype, unless they are in grey levels already.
+
+    Those keep their units, since a model is to describe images in the units that it was given.
+    """
+    least, most, whole = np.inf, -np.inf, True
+
+    def watched() -> Iterable[NDArray[Any]]:
+        nonlocal least, most, whole
+        for image in images:
+            array = as_array("a training image", image)
+            if array.size:
+                least, most = min(least, float(array.min())), max(most, float(array.max()))
+            whole = array.dtype.kind != "f"
+            yield array
+
+    stream = watched()
+    levels = find_levels(stream, data_range)
+    if data_range is not None:
+        for _ in stream:
+            pass
+        # Noise may take floats past their range, but not by as much as the range itself.
+        margin = 0 if whole else levels.span
+        if least < -levels.span or most > levels.span + margin:
+            raise InputError(
+                f"the training images span {least:g} to {most:g}, but data_range is {levels.span:g}"
+            )
+    elif levels.measured:
+        fits = (
+            least >= 0 and most <= 255 if whole else _GREY_SPANS[0] < most - least < _GREY_SPANS[1]
+        )
+        return Levels(0.0, 255.0) if fits else levels
+    return levels
+
+
+def _in_grey_levels(
+    images: Iterable[ArrayLike], data_range: float | None
+) -> list[NDArray[np.float32]]:
+    """Check the images, and convert all those of one dtype alike."""
+    arrays = (
+        [as_array("a training image", image) for image in images] if np.iterable(images) else []
+    )
+    if not arrays or any(array.ndim != 2 or array.size == 0 for array in arrays):
+        raise InputError("training needs a sequence of grey images, each of shape (H, W)")
+    if any(map(np.ma.is_masked, arrays)):
+        raise InputError("training needs whole images, but one has masked pixels: crop them away")
+    if bad := sum(np.count_nonzero(~np.isfinite(array)) for array in arrays):
+        raise InputError(f"the training images have {bad} NaN or infinite pixels")
+    levels = {
+        dtype: training_levels(
+            (array for array in arrays if array.dtype == dtype),
+            None if dtype == np.uint8 else data_range,
+        )
+        for dtype in {array.dtype for array in arrays}
+    }
+    return [levels[array.dtype].to_grey(array) for array in arrays]
 
 
 class TrainingSet:
     """Grey images of any sizes, held in one array. With `mirror`, their mirror images too."""
 
-    def __init__(self, images: Iterable[ArrayLike], mirror: bool = False) -> None:
-        arrays = [np.asarray(image) for image in images]
-        if not arrays or any(array.ndim != 2 or array.dtype.kind not in "uif" for array in arrays):
-            raise InputError("training needs a sequence of grey images, each of shape (H, W)")
+    def __init__(
+        self, images: Iterable[ArrayLike], mirror: bool = False, data_range: float | None = None
+    ) -> None:
+        arrays = _in_grey_levels(images, data_range)
         if mirror:
             arrays += [array[:, ::-1] for array in arrays]
         self._shapes = np.array([array.shape for array in arrays])
         self._starts = np.cumsum([0, *self._shapes.prod(axis=1)])
         self._pixels = np.concatenate([array.ravel() for array in arrays], dtype=np.float32)
-        if bad := np.count_nonzero(~np.isfinite(self._pixels)):
-            raise InputError(f"the training images have {bad} NaN or infinite pixels")
-        low, high = self._pixels.min(), self._pixels.max()
-        if not 1 < high - low < 4 * 255:
+        if (span := np.ptp(self._pixels)) <= 1:
             raise InputError(
-                f"the training images span {low:g} to {high:g}; scale them to grey levels 0-255"
+                f"the training images are all but flat: they span {span:g} grey levels"
             )
 
     def digest(self) -> str:

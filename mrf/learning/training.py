@@ -38,11 +38,16 @@ def _write_history(path: str | os.PathLike[str], rows: list[list[float]], plan: 
         np.savetxt(partial, rows, "%.8g", ",", header=",".join(columns), comments="")
 
 
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value
+
+
 # BLAS rounds differently on different numbers of threads, and the matrices here are small.
 @threadpool_limits.wrap(1, "blas")
 def train(
     images: Iterable[ArrayLike],
     *,
+    data_range: float | None = None,
     start: Field | str | os.PathLike[str] | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
     history: str | os.PathLike[str] | None = None,
@@ -55,7 +60,10 @@ def train(
     Parameters
     ----------
     images : sequence of (H, W) arrays
-        Photographs or patches, in grey levels 0-255.
+        Photographs or patches. Grey levels 0-255 are taken as they are. For other values, black
+        and white are measured as in `mrf.posterior`, once for all the images.
+    data_range : float, optional
+        The value of white in the images that are not uint8, where black is 0.
     start : a model, shipped name or path, optional
         A model whose filters to start from, in place of random ones.
     checkpoint : path, optional
@@ -74,9 +82,13 @@ def train(
     first = None if start is None else load(start)
     if first:
         settings = {"size": first.size, "count": first.count} | settings
-    plan = Settings(**settings)
+    # A NumPy scalar counts as the Python number that it holds.
+    plan = Settings(**{name: _plain(value) for name, value in settings.items()})
+    for name, path in ("checkpoint", checkpoint), ("history", history):
+        if path is not None and not isinstance(path, str | os.PathLike):
+            raise InputError(f"{name} must be a path, not {path!r}")
     kind = GateTrainer if plan.states else ExpertTrainer
-    trainer = kind(TrainingSet(images, plan.mirror), plan, first, threads)
+    trainer = kind(TrainingSet(images, plan.mirror, data_range), plan, first, threads)
     record = asdict(plan) | {"images_sha256": trainer.data.digest()}
     key = json.dumps([record, first and first.filters.tolist()])
     rows = resume(Path(checkpoint), trainer, key) if checkpoint else []

@@ -1,7 +1,9 @@
 """Denoising, inpainting and deblurring by the posterior mean."""
 
 from mrf.restoration.noise import estimate_sigma
-from mrf.restoration.tasks import Posterior, deblur, denoise, inpaint, posterior
+from mrf.restoration.result import Posterior
+from mrf.restoration.stacks import restore_planes
+from mrf.restoration.tasks import deblur, denoise, inpaint, posterior
 
 __all__ = [
     "Posterior",
@@ -10,4 +12,5 @@ __all__ = [
     "estimate_sigma",
     "inpaint",
     "posterior",
+    "restore_planes",
 ]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
 from mrf.restoration.colour import mix_channels
@@ -21,8 +21,12 @@ DRIFT_WEIGHT = 1.7
 
 # The error of a small image is itself too noisy to stop on before this many draws a chain.
 _FEWEST_DRAWS = 16
+# A tiny image needs more: this many values a chain, over its pixels.
+_FEWEST_VALUES = 4096
 
 Frame = tuple[slice, slice, slice]
+#: The least and the greatest value, each a number or (channels, 1, 1).
+Limits = tuple[ArrayLike, ArrayLike]
 
 
 class Schedule(NamedTuple):
@@ -70,9 +74,11 @@ class _Chain:
     """A sampler of one image's channels, and its running moments."""
 
     def __init__(
-        self, sampler: GibbsSampler, mixing: NDArray[np.float32] | None, limits: tuple[float, float]
+        self, sampler: GibbsSampler, mixing: NDArray[np.float32] | None, limits: Limits
     ) -> None:
-        self.sampler, self.mixing, self.limits, self.count = sampler, mixing, limits, 0
+        self.sampler, self.mixing, self.count = sampler, mixing, 0
+        shape = len(sampler.images), 1, 1
+        self.low, self.high = (np.full(shape, limit, np.float32) for limit in limits)
         # The sampler adds its drift to `total`, so the draws come in divided by the drift's weight.
         self.total, self.mean, self.squares = np.zeros((3, *sampler.images.shape), np.float32)
 
@@ -89,18 +95,19 @@ class _Chain:
             self.total += self._mixed(drift)
         self.count += 1
         arrays = self._mixed(self.sampler.images), self.total, self.mean, self.squares
-        _accumulate(*(array.ravel() for array in arrays), 1 / self.count, *self.limits)
+        for *planes, low, high in zip(*arrays, self.low.flat, self.high.flat, strict=True):
+            _accumulate(*(plane.ravel() for plane in planes), 1 / self.count, low, high)
 
     def skip(self) -> None:
         """Sweep."""
         self.sampler.sweep()
 
     def draw(self, frame: Frame) -> Images:
-        return self._mixed(self.sampler.images)[frame].clip(*self.limits)
+        return self._mixed(self.sampler.images)[frame].clip(self.low, self.high)
 
     def estimate(self, frame: Frame) -> Images:
         mean = self.total[frame] * np.float32(DRIFT_WEIGHT / self.count)
-        return np.clip(mean, *self.limits, out=mean)
+        return np.clip(mean, self.low, self.high, out=mean)
 
 
 def _advance(
@@ -147,7 +154,7 @@ def average_chains(
     schedule: Schedule,
     *,
     mixing: NDArray[np.float32] | None = None,
-    limits: tuple[float, float] = (-np.inf, np.inf),
+    limits: Limits = (-np.inf, np.inf),
     samples: int = 0,
     threads: int = 1,
     progress: bool = False,
@@ -161,7 +168,8 @@ def average_chains(
     ratio, most = 10 ** (schedule.tolerance / 10) - 1, schedule.most_sweeps - schedule.burn_in
     with tqdm(total=8 * schedule.burn_in, unit="sweep", leave=False, disable=not progress) as bar:
         _advance(chains, _Chain.skip, schedule.burn_in, threads, bar)
-        sweeps = _FEWEST_DRAWS
+        pixels = first.total[frame][0].size
+        sweeps = max(_FEWEST_DRAWS, min(_FEWEST_VALUES // pixels, most // 2))
         while True:
             _advance(chains, _Chain.record, sweeps, threads, bar)
             error = _squared_error(first, second, frame)

@@ -11,7 +11,14 @@ from mrf.sampling.solver import Evidence, Images
 TO_OPPONENT = (np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])).astype(
     np.float32
 )
-TO_RGB = TO_OPPONENT.T
+
+
+def opponent_basis(grey: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Return the rotation to opponent channels, where grey has these proportions of R, G and B."""
+    if np.ptp(grey) == 0:
+        return TO_OPPONENT
+    basis = np.linalg.qr(np.column_stack([grey, *TO_OPPONENT[1:]])).Q.T
+    return (basis * np.sign(basis[0, 0])).astype(np.float32)
 
 
 def mix_channels(matrix: NDArray[np.float32], images: Images) -> Images:
@@ -23,11 +30,11 @@ def mix_channels(matrix: NDArray[np.float32], images: Images) -> Images:
 class SeenInRgb:
     """An observation of R, G and B, with one precision for the three, handed to opponent fields."""
 
-    def __init__(self, rgb: Observation) -> None:
-        self._rgb = rgb
+    def __init__(self, rgb: Observation, basis: NDArray[np.float32]) -> None:
+        self._rgb, self._basis = rgb, basis
 
     def draw(self, images: Images, rng: np.random.Generator) -> Evidence:
         """See `Observation.draw`."""
-        evidence = self._rgb.draw(mix_channels(TO_RGB, images), rng)
-        values = mix_channels(TO_OPPONENT, np.broadcast_to(evidence.values, images.shape))
+        evidence = self._rgb.draw(mix_channels(self._basis.T, images), rng)
+        values = mix_channels(self._basis, np.broadcast_to(evidence.values, images.shape))
         return evidence._replace(values=values)

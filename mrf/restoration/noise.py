@@ -4,7 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
-from mrf.restoration.inputs import read_picture
+from mrf.levels import Levels, find_levels
+from mrf.restoration.inputs import Pixels, check_fit, distinct_channels, missing_pixels, read_pixels
 
 _MOST_PATCHES = 60_000
 _PATCH_SIDE = 8
@@ -68,7 +69,13 @@ def _clipped_std(distances: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.interp(distances, gaps @ weights, np.sqrt(gaps**2 @ weights - (gaps @ weights) ** 2))
 
 
-def noise_level(planes: NDArray[np.float32], missing: NDArray[np.bool_] | None) -> float:
+def noise_level(pixels: Pixels, levels: Levels) -> float:
+    """Return the σ of white noise, in the image's own units."""
+    planes = levels.to_grey(np.nan_to_num(distinct_channels(pixels)))
+    return _grey_noise(planes, missing_pixels(pixels)) * levels.scale()
+
+
+def _grey_noise(planes: NDArray[np.float32], missing: NDArray[np.bool_] | None) -> float:
     """Return the σ of white noise in (channels, H, W) grey levels 0-255."""
     patches = _patches(planes, missing)
     noisy = _noisy_throughout(patches)
@@ -103,5 +110,7 @@ def estimate_sigma(image: ArrayLike, data_range: float | None = None) -> float:
     >>> round(estimate_sigma(noisy, data_range=1), 2)
     0.1
     """
-    picture = read_picture(image, data_range)
-    return noise_level(picture.planes, None) * picture.scale
+    pixels = read_pixels(image)
+    levels = find_levels([pixels], data_range)
+    check_fit(pixels, levels)
+    return noise_level(pixels, levels)

@@ -4,12 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
+from scipy import fft, ndimage
 
 from mrf.model.base import Field
 from mrf.restoration.averaging import Frame
-from mrf.restoration.colour import TO_OPPONENT, SeenInRgb, mix_channels
-from mrf.restoration.inputs import Picture
+from mrf.restoration.brightness import BrightnessSampler
+from mrf.restoration.colour import SeenInRgb, mix_channels
+from mrf.restoration.scene import Scene
+from mrf.sampling.blur import Blurred, transfer_function
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.observations import Observation, Pixelwise
 from mrf.sampling.saturation import Saturated
@@ -18,6 +20,9 @@ from mrf.sampling.solver import Images, Solver
 # Shares of the noise's variance to remove, for one start that is rougher than the posterior and one
 # that is smoother. The chains' difference then shows what is left of their starts.
 _START_NOISE_SHARES = (1.0, 1.15)
+
+# With more pixels seen, the mean level is too certain for its slow mixing to matter.
+_FEW_PIXELS = 256
 
 
 def _start(values: Images, noise_variance: float) -> Images:
@@ -50,10 +55,9 @@ def _fill(planes: Images, known: NDArray[np.bool_]) -> Images:
 
 def posterior_samplers(
     model: Field,
-    picture: Picture,
-    sigma: float,
+    scene: Scene,
     kernel: NDArray[np.float64] | None,
-    opponent: bool,
+    basis: NDArray[np.float32] | None,
     rng: np.random.Generator,
     make_solver: Callable[[], Solver],
 ) -> tuple[list[GibbsSampler], Frame]:
@@ -61,15 +65,13 @@ def posterior_samplers(
 
     The chains live on a torus on which a band of unseen pixels surrounds the picture. Every pixel
     then has all its cliques, as in training, and light can blur in from outside the frame.
-    `sigma` is in grey levels.
+    `basis` rotates R, G and B to the channels that the chains hold.
     """
-    _, height, width = picture.planes.shape
+    _, height, width = scene.planes.shape
     margins = np.add(model.size + 1, (0, 0) if kernel is None else np.array(kernel.shape) // 2)
     rows, columns = (-(-(np.array([height, width]) + 2 * margins) // model.stride)).tolist()
     if kernel is not None:
-        from scipy.fft import next_fast_len
-
-        rows, columns = next_fast_len(rows, real=True), next_fast_len(columns, real=True)
+        rows, columns = fft.next_fast_len(rows, real=True), fft.next_fast_len(columns, real=True)
     shape = model.stride * rows, model.stride * columns
     frame = np.s_[:, margins[0] : margins[0] + height, margins[1] : margins[1] + width]
     padding = [
@@ -77,25 +79,33 @@ def posterior_samplers(
         *((part.start, n - part.stop) for part, n in zip(frame[1:], shape, strict=True)),
     ]
 
-    planes, missing = picture.planes, picture.missing
+    planes, missing, sigma = scene.planes, scene.unseen, scene.sigma
     values = np.pad(planes if missing is None else _fill(planes, ~missing), padding, "symmetric")
     precision = np.zeros(shape, np.float32)
     precision[frame[1:]] = sigma**-2 if sigma else np.inf
     if missing is not None:
         precision[frame[1:]][missing] = 0
 
-    def sampler(noise_share: float, rng: np.random.Generator) -> GibbsSampler:
-        fields = mix_channels(TO_OPPONENT, values) if opponent else values
-        start = _start(fields, float(noise_share * sigma**2))
-        observation: Observation = Pixelwise(values, precision)
-        if picture.clipped and sigma:
-            observation = Saturated(values.copy(), precision, sigma)
-        if kernel is not None:
-            from mrf.sampling.blur import Blurred
+    clipped = sigma and np.isfinite(scene.limits).any()
+    ignores_level = np.abs(model.filters.sum(axis=(1, 2))).max() < 1e-5
+    moves_level = sigma and ignores_level and np.count_nonzero(precision) < _FEW_PIXELS
 
-            observation = Blurred(observation, kernel, sigma, shape, model.overlap)
-        if opponent:
-            observation = SeenInRgb(observation)
-        return GibbsSampler(model, start, rng, observation, "toroidal", make_solver())
+    def rotated(observation: Observation) -> Observation:
+        return observation if basis is None else SeenInRgb(observation, basis)
+
+    def sampler(noise_share: float, rng: np.random.Generator) -> GibbsSampler:
+        fields = values if basis is None else mix_channels(basis, values)
+        start = _start(fields, float(noise_share * sigma**2))
+        sensor: Observation = Pixelwise(values, precision)
+        if clipped:
+            sensor = Saturated(values.copy(), precision, sigma, scene.limits)
+        seen = sensor if kernel is None else Blurred(sensor, kernel, sigma, shape, model.overlap)
+        if not moves_level:
+            return GibbsSampler(model, start, rng, rotated(seen), "toroidal", make_solver())
+        transfer = None if kernel is None else transfer_function(kernel, shape)
+        return BrightnessSampler(
+            model, start, rng, rotated(seen), "toroidal", make_solver(),
+            sensor=rotated(sensor), transfer=transfer,
+        )  # fmt: skip
 
     return list(map(sampler, _START_NOISE_SHARES, rng.spawn(2), strict=True)), frame

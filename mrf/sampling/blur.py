@@ -9,7 +9,6 @@ The closer P is to KᵀK, the less v holds x back.
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
-from scipy.optimize import linprog
 
 from mrf.sampling.observations import Observation
 from mrf.sampling.solver import Evidence, Images
@@ -34,6 +33,8 @@ def bounding_stencil(
     kernel: NDArray[np.float64], sigma: float, reach: int, shape: tuple[int, ...]
 ) -> NDArray[np.float64]:
     """Return a tight symmetric stencil P of that reach with P ⪰ KᵀK on a torus of `shape`."""
+    from scipy.optimize import linprog  # It is slow to import, and only a blur needs it.
+
     side = 2 * reach + 1
     grid = (min(max(48, 3 * max(kernel.shape)), 96),) * 2
     power = np.abs(transfer_function(kernel, grid)).ravel() ** 2

@@ -13,6 +13,8 @@ from mrf.sampling.exact import filter_matrix
 
 SMALL = {"model": "pcd-3x3-8", "threads": 1}
 FAST = SMALL | {"quality": "fast"}
+# Flat images and faint noise mix slowly.
+MAY_NOT_CONVERGE = pytest.mark.filterwarnings("ignore::mrf.ConvergenceWarning")
 
 
 def psnr(estimate, clean):
@@ -72,12 +74,13 @@ def test_one_seed_gives_one_result_at_any_depth_and_thread_count(photograph):
     noisy = noisy_bytes(np.tile(photograph, (2, 2)), 25)
     one = mrf.posterior(noisy, 25, **FAST)
     np.testing.assert_array_equal(mrf.posterior(noisy, 25, **FAST | {"threads": 4}).mean, one.mean)
-    deep = mrf.posterior(noisy.astype(np.uint16) * 257, 25 * 257, **FAST)
+    deep = mrf.posterior(noisy.astype(np.uint16) * 257, 25 * 257, data_range=65535, **FAST)
     np.testing.assert_allclose(deep.mean / 257, one.mean, rtol=1e-6)
     assert (deep.image.dtype, one.image.dtype) == (np.uint16, np.uint8)
     assert not np.array_equal(mrf.posterior(noisy, 25, seed=1, **FAST).mean, one.mean)
 
 
+@MAY_NOT_CONVERGE
 def test_saturation_is_modelled_for_integers_by_default():
     clean = np.full((48, 48), 250.0)
     noisy = noisy_bytes(clean, 25)
@@ -119,6 +122,7 @@ def test_inpainting_keeps_known_pixels_and_ignores_the_others(photograph, colour
 
 
 @pytest.mark.parametrize("shape", [(5, 7), (4, 6)])
+@MAY_NOT_CONVERGE
 def test_deblurring_undoes_a_lopsided_convolution(photograph, shape):
     kernel = np.zeros(shape)
     kernel[0, :], kernel[:, 0] = 1, 2
@@ -130,6 +134,7 @@ def test_deblurring_undoes_a_lopsided_convolution(photograph, shape):
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 40), (40, 1), (2, 3), (7, 5, 3), (9, 9, 1)])
 @pytest.mark.parametrize("sigma", [None, 20])
+@MAY_NOT_CONVERGE
 def test_tiny_and_constant_images_come_out_whole(shape, sigma):
     flat = np.full(shape, 100, np.uint8)
     restored = mrf.denoise(flat, sigma, **FAST)
@@ -140,6 +145,7 @@ def test_tiny_and_constant_images_come_out_whole(shape, sigma):
     ).all()
 
 
+@MAY_NOT_CONVERGE
 def test_a_single_row_is_denoised():
     clean = np.repeat([[60.0, 180, 90]], 100, axis=1)
     noisy = noisy_bytes(clean, 20)
@@ -148,7 +154,9 @@ def test_a_single_row_is_denoised():
 
 def test_running_out_of_sweeps_is_reported(photograph, monkeypatch):
     monkeypatch.setitem(tasks.SCHEDULES, "fast", Schedule(0.001, 4, 30))
-    result = mrf.posterior(noisy_bytes(photograph, 25), 25, **FAST)
+    with pytest.warns(mrf.ConvergenceWarning, match="higher quality") as caught:
+        result = mrf.posterior(noisy_bytes(photograph, 25), 25, **FAST)
+    assert caught[0].filename == __file__
     assert (result.converged, result.sweeps) == (False, 60)
 
 
@@ -169,8 +177,6 @@ GREY = noisy_bytes(np.full((32, 32), 128), 25)
 @pytest.mark.parametrize(
     ("image", "options", "cause"),
     [
-        (GREY / 255, {}, "needs data_range"),
-        (GREY.astype(int), {}, "needs data_range"),
         (np.where(np.eye(32), np.nan, GREY), {"data_range": 255}, "32 NaN"),
         (GREY * 1.0, {"data_range": 1}, "does not fit"),
         (GREY, {"data_range": 4095}, "more than uint8"),
@@ -201,6 +207,7 @@ def test_bad_input_is_refused(image, options, cause):
         ({"mask": np.eye(13, 18)}, "pcd-5x5-16"),
     ],
 )
+@MAY_NOT_CONVERGE
 def test_the_default_model_suits_the_task(photograph, options, expected):
     clean = photograph[40:53, 40:58]
     noisy = noisy_bytes(clean, 20, 0)

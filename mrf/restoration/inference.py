@@ -1,0 +1,105 @@
+"""Restoring one image whose levels and noise are settled."""
+
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mrf.errors import ConvergenceWarning
+from mrf.levels import Levels
+from mrf.restoration.averaging import Averages, average_chains
+from mrf.restoration.colour import opponent_basis
+from mrf.restoration.inputs import Pixels
+from mrf.restoration.options import SCHEDULES, Options
+from mrf.restoration.problem import posterior_samplers
+from mrf.restoration.result import Posterior, output_bounds
+from mrf.restoration.scene import Scene, build_scene
+from mrf.restoration.sigma import as_reported
+from mrf.sampling.solver import Images
+from mrf.sampling.tiled import NARROW_TILE, TileSolver
+
+# Under a blur the chains start further away and move in smaller steps.
+_BLUR_BURN_INS = 3
+_BLUR_RELAXATION = 0.8
+
+
+def restore(
+    pixels: Pixels, sigmas: NDArray[np.float64], levels: Levels, options: Options
+) -> Posterior:
+    """Return the posterior of one image, under noise of one σ or one a channel."""
+    scene = build_scene(pixels, sigmas, levels, blurred=options.kernel is not None)
+    averages = _sample(scene, options)
+    if not averages.converged:
+        remedy = "; a higher quality samples for longer" * (options.quality != "precise")
+        warnings.warn(
+            f"the sampler has not converged at the quality {options.quality!r}{remedy}",
+            ConvergenceWarning,
+            skip_file_prefixes=(str(Path(__file__).parent),),
+        )
+
+    # Single precision could lose faint contrast on a large offset, or a known pixel's last digits.
+    wide = np.result_type(pixels.dtype, np.float32)
+    dtype = wide if levels.measured or levels.black or scene.exact.any() else np.dtype(np.float32)
+
+    def in_own_units(planes: Images, black: float) -> NDArray[np.floating]:
+        values = planes.astype(dtype, copy=False)
+        values *= scene.scales.astype(dtype)
+        values += black
+        return _laid_out(values, pixels.shape)
+
+    mean, draws = (in_own_units(grey, levels.black) for grey in (averages.mean, averages.samples))
+    std = in_own_units(np.sqrt(averages.variance, out=averages.variance), 0.0)
+    exact = _laid_out(scene.exact, pixels.shape)
+    mean[exact] = draws[:, exact] = pixels.data[exact]
+    if options.kernel is None:
+        std[exact] = np.broadcast_to(
+            sigmas if scene.sigma else 0.0, (*pixels.shape, 1)[:3]
+        ).reshape(pixels.shape)[exact]
+    used = (
+        np.maximum(sigmas, scene.sigma * scene.scales.min())
+        if options.kernel is not None
+        else sigmas
+    )
+    return Posterior(
+        mean, std, draws, as_reported(used), averages.sweeps,
+        averages.mc_error * float(scene.scales.mean()), averages.rhat, averages.converged, levels,
+        pixels.dtype, output_bounds(pixels, levels),
+    )  # fmt: skip
+
+
+def _laid_out[T: np.generic](planes: NDArray[T], shape: tuple[int, ...]) -> NDArray[T]:
+    """Give (..., channels, H, W) planes the layout of an image of that shape."""
+    if len(shape) == 2:
+        return planes[..., 0, :, :]
+    return np.broadcast_to(np.moveaxis(planes, -3, -1), (*planes.shape[:-3], *shape)).copy()
+
+
+def _sample(scene: Scene, options: Options) -> Averages:
+    if scene.exact.all():
+        copies = np.repeat(scene.planes[None], options.samples, axis=0)
+        return Averages(scene.planes, np.zeros_like(scene.planes), copies, 0, 0.0, 1.0, True)
+    prior, schedule = options.prior, SCHEDULES[options.quality]
+    make_solver = partial(TileSolver, -(-options.threads // 2))
+    if prior.stride > 1:
+        make_solver = partial(make_solver, tile=NARROW_TILE)
+    if options.quality != "fast":
+        schedule = schedule._replace(most_sweeps=prior.PATIENCE * schedule.most_sweeps)
+    if options.kernel is not None:
+        make_solver = partial(make_solver, relaxation=_BLUR_RELAXATION)
+        schedule = schedule._replace(burn_in=_BLUR_BURN_INS * schedule.burn_in)
+    colour = options.opponent and len(scene.planes) == 3
+    basis = opponent_basis(1 / scene.scales.ravel()) if colour else None
+    rng = np.random.default_rng(options.seed)
+    samplers, frame = posterior_samplers(prior, scene, options.kernel, basis, rng, make_solver)
+    return average_chains(
+        samplers,
+        frame,
+        schedule,
+        mixing=None if basis is None else basis.T,
+        limits=scene.limits,
+        samples=options.samples,
+        threads=options.threads,
+        progress=options.progress,
+    )

@@ -1,0 +1,151 @@
+"""Blur kernels as people have them: centred, freed of their background, and scaled to sum to 1."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import ndimage
+
+from mrf.arguments import as_array
+from mrf.errors import InputError
+
+MAX_KERNEL_SIZE = 255
+
+# A smaller kernel has no room for a background around it.
+_SMALLEST_WITH_BACKGROUND = 5
+# Taps below this share of the peak do not count towards a kernel's extent.
+_FAINT = 0.01
+
+Taps = NDArray[np.float64]
+
+
+def read_kernel(kernel: ArrayLike) -> Taps:
+    """Return the blur that an array shows, for `scipy.signal.convolve(clean, kernel, "same")`.
+
+    A flat background is removed, a dark kernel on a bright one is inverted, and a kernel whose
+    origin is in the corner, or at n // 2 of an even side, is centred.
+
+    Examples
+    --------
+    >>> read_kernel([[2, 1, 0, 0, 1]]).tolist()
+    [[0.0, 0.25, 0.5, 0.25, 0.0]]
+    """
+    taps = np.ma.filled(as_array("the kernel", kernel, "buif").astype(float), 0)
+    if taps.ndim == 3 and taps.shape[2] == 3 and (taps == taps[..., :1]).all():
+        taps = taps[..., 0]
+    if taps.ndim != 2 or taps.size == 0:
+        raise InputError(f"the kernel must be 2-D, not of shape {taps.shape}")
+    if not np.isfinite(taps).all():
+        raise InputError("the kernel has NaN or infinite values")
+    if (origin := _corner_origin(taps)) is not None:
+        taps = np.roll(taps, (np.array(taps.shape) - 1) // 2 - origin, (0, 1))
+    taps = _without_background(taps)
+    if taps.sum() <= 1e-6 * np.abs(taps).sum():
+        raise InputError("the kernel is not a blur, which has a positive sum")
+    taps = np.pad(taps, [(0, _centred_late(taps, axis)) for axis in (0, 1)])
+    _refuse_ambiguity(taps)
+    if max(taps.shape) > MAX_KERNEL_SIZE:
+        taps = _without_margins(taps)
+    if max(taps.shape) > MAX_KERNEL_SIZE:
+        raise InputError(f"the kernel must be at most {MAX_KERNEL_SIZE} a side, not {taps.shape}")
+    return taps / taps.sum()
+
+
+def _spread(weights: Taps) -> float:
+    """Return the second moment about the array's middle."""
+    rows, columns = (np.arange(side) - (side - 1) / 2 for side in weights.shape)
+    return float((weights * np.add.outer(rows**2, columns**2)).sum())
+
+
+def _corner_origin(taps: Taps) -> NDArray[np.intp] | None:
+    """Return the origin of a kernel that wraps around the corners, as one made for an FFT does."""
+    heights = taps - taps.min()
+    peak = heights.max()
+    if peak == 0 or np.median(heights) > 0.6 * peak:
+        return None
+    body = np.where(heights > np.median(heights) + 0.05 * peak, heights, 0)
+    place = np.array(np.unravel_index(taps.argmax(), taps.shape))
+    in_corner = ((place == 0) | (place == np.array(taps.shape) - 1)).all()
+    origin = place if in_corner else np.zeros(2, np.intp)
+    # Symmetry about the corner gives away even a kernel that fills its array.
+    at_first = np.roll(heights, -origin, (0, 1))
+    mirrored = np.roll(at_first[::-1, ::-1], 1, (0, 1))
+    if in_corner and (heights == peak).sum() == 1 and abs(at_first - mirrored).max() < 1e-6 * peak:
+        return origin if max(taps.shape) > 2 else None
+    profiles = [profile for profile in (body.sum(axis=0), body.sum(axis=1)) if len(profile) > 3]
+    wraps = any(min(p[0], p[-1]) > 2 * p[len(p) // 2] and (p[1] or p[-2]) for p in profiles)
+    compact = np.median(heights) < 0.25 * peak
+    return (
+        origin if wraps and compact and _spread(np.fft.fftshift(body)) < _spread(body) / 3 else None
+    )
+
+
+def _without_background(taps: Taps) -> Taps:
+    """Subtract the level of a flat rim. One that still falls outwards is the kernel's own tail."""
+    sides = [side for side in taps.shape if side > 1]
+    if not sides or min(sides) < _SMALLEST_WITH_BACKGROUND:
+        return taps
+    insets = [np.minimum(np.arange(n), np.arange(n)[::-1]) for n in sides]
+    grid = np.reshape(np.meshgrid(*insets, indexing="ij"), (len(sides), *taps.shape))
+    depth, along = grid.min(axis=0), grid.max(axis=0)
+    rim = depth == 0
+    corners = taps[rim & (along <= along.max() // 3)]
+    flanks = (
+        taps[rim & (along >= along.max() - along.max() // 3)]
+        if len(sides) == 2
+        else taps[depth == 1]
+    )
+    level = float(np.median(corners))
+    # Second differences along the rim see its noise, and little of a smooth tail.
+    edges = [taps[0], taps[-1], taps[:, 0], taps[:, -1]] if len(sides) == 2 else [taps.ravel()]
+    bends = np.concatenate([np.diff(edge, 2) for edge in edges])
+    noise = 1.4826 * float(np.median(np.abs(bends))) / np.sqrt(6)
+
+    inverted = level - taps.min() > 3 * (taps.max() - level)
+    heights = level - taps if inverted else taps - level
+    slope = abs(np.median(flanks) - level) - 3 * noise * np.sqrt(1 / corners.size + 1 / flanks.size)
+    inner = abs(np.median(taps[depth == 1]) - level)
+    flat = slope <= 0.1 * min(abs(level), heights.max()) and heights.max() > 8 * noise
+    if not flat or not ((inverted and len(sides) == 2) or inner <= 0.15 * heights.max()):
+        return taps
+    if not inverted and abs(level) * taps.size <= _FAINT * heights.sum():
+        return taps
+    # Summed over the whole array, the background's noise could outweigh the kernel.
+    body = ndimage.binary_propagation(heights > 5 * noise, np.ones((3, 3)), heights > 2 * noise)
+    body = ndimage.binary_dilation(body)
+    if not body.all():
+        heights -= heights[~body].mean()
+    return np.where(body, heights, 0)
+
+
+def _centred_late(taps: Taps, axis: int) -> int:
+    """Return 1 if an even side is centred at n // 2, one later than `scipy.signal` takes it."""
+    side = taps.shape[axis]
+    if side % 2 or side < 4:
+        return 0
+    lines = np.moveaxis(taps, axis, 0)
+    lag = np.arange(side) @ lines.sum(axis=1) / lines.sum() - side // 2
+    peaks = lines.max(axis=1)
+    peaks_there = peaks.argmax() == side // 2 and peaks[side // 2 - 1] < 0.9 * peaks.max()
+    return int(abs(lag) < 0.25 or peaks_there)
+
+
+def _refuse_ambiguity(taps: Taps) -> None:
+    middle = (np.array(taps.shape) - 1) // 2
+    corners = taps[np.ix_([0, -1], [0, -1])]
+    if min(taps.shape) > 2 and corners.min() - taps[*middle] > np.ptp(taps) / 2:
+        raise InputError(
+            "the kernel is bright in its corners and dark at its centre, so it may be inverted or "
+            "wrapped around: give it centred, and bright on a black background"
+        )
+    places = np.argwhere(taps > _FAINT * taps.max())
+    if (np.maximum(places.min(axis=0) - middle, middle - places.max(axis=0)) > 1).any():
+        raise InputError(
+            "the kernel lies wholly to one side of its array's centre, which would shift the "
+            "image: crop or pad it so that its origin is the centre"
+        )
+
+
+def _without_margins(taps: Taps) -> Taps:
+    """Crop what is all but zero, by as much on each side."""
+    places = np.argwhere(np.abs(taps) > 1e-9 * taps.max())
+    rows, columns = np.minimum(places.min(axis=0), np.array(taps.shape) - 1 - places.max(axis=0))
+    return taps[rows : taps.shape[0] - rows, columns : taps.shape[1] - columns]

@@ -1,0 +1,73 @@
+"""The choices of a restoration that do not describe the image."""
+
+from typing import Any, Literal, NamedTuple
+
+from mrf.arguments import as_flag, as_integer, require_choice
+from mrf.errors import InputError
+from mrf.model.base import Field
+from mrf.model.storage import load
+from mrf.restoration.averaging import Schedule
+from mrf.restoration.kernels import Taps, read_kernel
+from mrf.threads import thread_count
+
+MAX_SAMPLES = 1000
+
+Quality = Literal["fast", "standard", "paper", "precise"]
+SCHEDULES: dict[str, Schedule] = {
+    "fast": Schedule(tolerance=0.095, burn_in=10, most_sweeps=200),
+    "standard": Schedule(tolerance=0.038, burn_in=20, most_sweeps=500),
+    "paper": Schedule(tolerance=0.016, burn_in=25, most_sweeps=1000),
+    "precise": Schedule(tolerance=0.005, burn_in=40, most_sweeps=3000),
+}
+
+
+class Options(NamedTuple):
+    """Checked keywords of `mrf.posterior`."""
+
+    prior: Field
+    kernel: Taps | None
+    #: Whether there is a mask and no kernel.
+    inpainting: bool
+    quality: Quality
+    opponent: bool
+    samples: int
+    seed: int
+    threads: int
+    progress: bool
+
+
+def default_model(quality: Quality, inpainting: bool) -> str:
+    """Return "best", except where time matters most or it gains too little for its time."""
+    return "pcd-5x5-16" if quality == "fast" or inpainting else "best"
+
+
+def read_options(
+    masked: bool,
+    *,
+    kernel: Any = None,
+    model: Any = None,
+    quality: Quality = "standard",
+    colour: str = "opponent",
+    samples: int = 0,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool = False,
+    **unknown: Any,
+) -> Options:
+    """Check the keywords of `mrf.posterior`, for a call that has a mask or not."""
+    if unknown:
+        raise InputError(f"there is no option {min(unknown)}; help(mrf.posterior) lists them")
+    require_choice("quality", quality, SCHEDULES)
+    require_choice("colour", colour, ("opponent", "rgb"))
+    inpainting = masked and kernel is None
+    return Options(
+        prior=load(default_model(quality, inpainting) if model is None else model),
+        kernel=None if kernel is None else read_kernel(kernel),
+        inpainting=inpainting,
+        quality=quality,
+        opponent=colour == "opponent",
+        samples=as_integer("samples", samples, 0, MAX_SAMPLES),
+        seed=as_integer("seed", seed, 0),
+        threads=thread_count(threads),
+        progress=as_flag("progress", progress),
+    )

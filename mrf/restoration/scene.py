@@ -1,0 +1,81 @@
+"""A degraded image in the prior's units, and the way back to its own."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mrf.levels import Levels
+from mrf.restoration.inputs import Pixels, distinct_channels, missing_pixels
+from mrf.sampling.solver import Images
+
+#: The standard deviation of rounding to whole numbers.
+ROUNDING_NOISE = 12**-0.5
+
+# In grey levels. Fainter noise is none.
+_NEGLIGIBLE_NOISE = 1e-3
+# A channel that is quieter than this share of the noisiest counts as free of noise.
+_QUIETEST_CHANNEL = 1 / 32
+
+
+class Scene(NamedTuple):
+    """An image in grey levels, with each channel scaled so that all have the same noise."""
+
+    #: (channels, H, W), with zeros where pixels are unseen. Grey stored as RGB has one channel.
+    planes: Images
+    #: (H, W): the pixels that are missing, or are outliers.
+    unseen: NDArray[np.bool_] | None
+    #: (channels, H, W): the values that no noise obscures, which the result keeps as they are.
+    exact: NDArray[np.bool_]
+    sigma: float
+    #: Each (channels, 1, 1): where the sensor clips.
+    limits: tuple[Images, Images]
+    #: (channels, 1, 1): the image's own units in one grey level.
+    scales: NDArray[np.float64]
+
+
+def build_scene(
+    pixels: Pixels, sigmas: NDArray[np.float64], levels: Levels, blurred: bool = False
+) -> Scene:
+    """Convert an image whose noise has one σ, or one a channel."""
+    values, missing = distinct_channels(pixels), missing_pixels(pixels)
+    sigmas = sigmas if len(sigmas) == len(values) else sigmas.min(keepdims=True)
+    if blurred:
+        # Without noise the chains could not move, and rounding to grey levels leaves this much.
+        sigmas = np.maximum(sigmas, ROUNDING_NOISE * levels.scale())
+    floored = np.maximum(sigmas, _QUIETEST_CHANNEL * sigmas.max())
+    common = float(floored[0] if np.ptp(floored) == 0 else np.mean(floored**-2) ** -0.5)
+    scale = levels.scale(0.0 if blurred else common)
+    scales = scale * np.broadcast_to(floored / common if common else 1.0, len(values))
+    sigma = common / scale if common / scale > _NEGLIGIBLE_NOISE else 0.0
+
+    planes = np.empty(values.shape, np.float32)
+    limits = np.empty((2, len(values), 1, 1), np.float32)
+    ends = np.array([levels.low, levels.high])
+    for channel, own_scale in enumerate(scales.tolist()):
+        known = values[channel] if missing is None else np.where(missing, 0, values[channel])
+        planes[channel] = levels.to_grey(known, own_scale)
+        limits[:, channel, 0, 0] = np.where(np.isinf(ends), ends, levels.to_grey(ends, own_scale))
+
+    outliers = _outliers(values, levels)
+    noiseless = (sigmas < floored) & (not blurred) | (sigma == 0)
+    exact = outliers | noiseless[:, None, None]
+    # The prior would spread an outlier over its neighbours, so the chains do not see it. But a
+    # hole may lie in a patch of them, which is then all that tells what to fill it with.
+    unseen = outliers.any(axis=0) & (missing is None or blurred)
+    if unseen.all():
+        unseen[:] = False
+    exact |= unseen
+    if missing is not None:
+        unseen |= missing
+        exact &= ~missing
+    planes[:, unseen] = 0
+    low, high = limits
+    return Scene(
+        planes, unseen if unseen.any() else None, exact, sigma, (low, high), scales[:, None, None]
+    )
+
+
+def _outliers(values: NDArray[np.generic], levels: Levels) -> NDArray[np.bool_]:
+    low, high = np.array(levels.reach)
+    return (values < low) | (values > high)
