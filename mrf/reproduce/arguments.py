@@ -40,7 +40,7 @@ def read_arguments(given: Sequence[str]) -> Arguments:
     try:
         parsed, rest = parser.parse_known_args(words)
     except (ArgumentError, CliException, WorkflowError, ValueError) as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(f"Snakemake cannot read the options: {error}") from None
     targets = [word for word in (*parsed.targets, *rest) if word != "--"]
     if unknown := [word for word in targets if word.startswith("-")]:
         raise UsageError(f"Snakemake has no option {unknown[0]}")

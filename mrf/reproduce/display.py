@@ -64,7 +64,8 @@ class Display:
             _say(f"A job of {rule} failed, and logged nothing.\n{error}".rstrip())
 
     def erred(self, message: str) -> None:
-        self._error = message.strip()
+        """Keep the first error: a later one only says that the run has failed."""
+        self._error = self._error or message.strip()
 
     def skipped(self, message: str) -> None:
         _say(message)

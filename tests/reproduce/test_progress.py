@@ -49,5 +49,6 @@ def test_a_job_that_succeeds_when_retried_is_no_failure(capsys):
     display.started(0, "fetch", 1)
     display.finished(0)
     display.erred("the disk is full")
+    display.erred("At least one job did not complete successfully.")
     display.conclude(1)
     assert capsys.readouterr().err.endswith("mrf: error: the disk is full\n")
