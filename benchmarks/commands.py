@@ -44,6 +44,8 @@ _METER = (
 
 def _run(command: str, folder: Path) -> tuple[float, float]:
     """Return the seconds and the peak gigabytes of one command."""
+    for earlier in folder.glob("out.*"):
+        earlier.unlink()
     start = time.perf_counter()
     output = subprocess.check_output(
         [sys.executable, "-S", "-c", _METER, sys.executable, "-m", "mrf", *command.split()],

@@ -22,6 +22,10 @@ class Job:
     def extras(self) -> list[Path]:
         return self.samples if self.std is None else [self.std, *self.samples]
 
+    @property
+    def outputs(self) -> list[Path]:
+        return [self.image, *self.extras]
+
 
 def plan_jobs(source: Path, output: Path, std: Path | None, samples: int) -> list[Job]:
     """Return a job for the file `source`, or for each image in the folder `source`."""

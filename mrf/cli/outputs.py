@@ -32,6 +32,12 @@ def check_writable(path: Path) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
+def check_absent(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.exists():
+            raise InputError(f"{path} exists: choose another output, or add --overwrite")
+
+
 def make_folder(folder: Path) -> None:
     """Make sure that `folder` exists and takes new files."""
     try:

@@ -7,8 +7,8 @@ from typer import Argument, Exit, Option
 
 import mrf
 from mrf.cli.messages import warn
-from mrf.cli.options import MODEL_HELP, DataRange, Quiet, Seed, Threads
-from mrf.cli.outputs import check_distinct, check_suffix, check_writable
+from mrf.cli.options import MODEL_HELP, Axis, DataRange, Overwrite, Quiet, Seed, Threads
+from mrf.cli.outputs import check_absent, check_distinct, check_suffix, check_writable
 from mrf.errors import InputError
 
 if TYPE_CHECKING:
@@ -32,9 +32,11 @@ def train(
     updates: Annotated[int | None, _count("The number of gradient steps.")] = None,
     chains: Annotated[int | None, _count("The number of persistent chains.")] = None,
     patch_size: Annotated[int | None, _count("The side of a chain's image, in pixels.")] = None,
+    axis: Axis = None,
     data_range: DataRange = None,
     seed: Seed = 0,
     threads: Threads = None,
+    overwrite: Overwrite = False,
     quiet: Quiet = False,
 ) -> None:
     """Learn a prior from a folder of images.
@@ -45,7 +47,7 @@ def train(
     \b
     Examples:
       mrf train photos/ prior.json
-      mrf train scans/ prior.json --size 3 --count 8 --data-range 4095
+      mrf train scans/ prior.json --size 3 --count 8
       mrf train photos/ gated.json --states 64 --size 8 --stride 4 --count 64
       mrf denoise noisy.png clean.png --model prior.json
     """
@@ -59,6 +61,8 @@ def train(
         check_writable(path)
     paths = list_images(folder)
     check_distinct([output, checkpoint], paths)
+    if not overwrite:
+        check_absent([output])
     given = {
         "size": size,
         "count": count,
@@ -70,12 +74,13 @@ def train(
     }
     settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     plan = Settings(**settings)  # refuses bad settings before the folder is read
-    images, failed = read_training_images(paths, data_range, plan.patch_size, seed, not quiet)
+    images, failed = read_training_images(paths, axis, data_range, plan.patch_size, seed, not quiet)
     if not images:
         raise InputError(f"no image in {folder} could be read")
     try:
         model = mrf.train(
             images,
+            data_range=None if data_range is None else 255,  # They are grey levels by now.
             checkpoint=checkpoint,
             seed=seed,
             threads=threads,
@@ -86,6 +91,8 @@ def train(
         if checkpoint.exists():
             warn(f"interrupted; the same command continues from {checkpoint}")
         raise
+    if not overwrite:
+        check_absent([output])  # It may have appeared during the work.
     model.save(output)
     checkpoint.unlink(missing_ok=True)
     print(f"{output}: {_describe(model)}, from {len(paths) - failed} images")
@@ -106,6 +113,7 @@ def sample(
     sweeps: Annotated[int | None, _count("Gibbs sweeps. The default is enough burn-in.")] = None,
     seed: Seed = 0,
     threads: Threads = None,
+    overwrite: Overwrite = False,
     quiet: Quiet = False,
 ) -> None:
     """Draw images from a prior, on a torus.
@@ -121,7 +129,7 @@ def sample(
     from mrf.cli.sample_files import write_samples
     from mrf.limits import MAX_PIXELS
 
-    _check_output(output, [".png", ".npy"], model)
+    _check_output(output, [".png", ".npy"], model, overwrite)
     prior = mrf.load(model)
     size = size or prior.sampling_size(48)
     if count * size**2 > MAX_PIXELS:
@@ -135,12 +143,14 @@ def sample(
         threads=threads,
         progress=not quiet,
     )
+    _check_output(output, [".png", ".npy"], model, overwrite)  # It may have appeared meanwhile.
     write_samples(output, samples)
 
 
 def show(
     model: Model,
     output: Annotated[Path, Argument(metavar="FIGURE", help="A .png, .pdf or .svg file.")],
+    overwrite: Overwrite = False,
 ) -> None:
     """Draw a prior's filters and its potentials or states, and list its settings.
 
@@ -149,7 +159,7 @@ def show(
       mrf show pcd-5x5-16 filters.png
       mrf show prior.json prior.pdf
     """
-    _check_output(output, [".png", ".pdf", ".svg"], model)
+    _check_output(output, [".png", ".pdf", ".svg"], model, overwrite)
     prior = mrf.load(model)
 
     from mrf.plots import model_figure, save_figure
@@ -160,10 +170,12 @@ def show(
         print(f"  {name}: {value}")
 
 
-def _check_output(output: Path, suffixes: list[str], model: str) -> None:
+def _check_output(output: Path, suffixes: list[str], model: str, overwrite: bool) -> None:
     check_suffix(output, suffixes)
     check_writable(output)
     check_distinct([output], [Path(model)])
+    if not overwrite:
+        check_absent([output])
 
 
 def _describe(model: Field) -> str:

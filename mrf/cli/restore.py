@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from mrf.cli.options import MODEL_HELP, DataRange, Quiet, Seed, Threads
+from mrf.cli.options import MODEL_HELP, Axis, DataRange, Overwrite, Quiet, Seed, Threads
 
 
 class Quality(StrEnum):
@@ -21,7 +21,7 @@ class Colour(StrEnum):
     rgb = "rgb"
 
 
-Source = Annotated[Path, Argument(metavar="IN", help="An image, or a folder of images.")]
+Source = Annotated[Path, Argument(metavar="IN", help="An image, a stack, or a folder of them.")]
 Output = Annotated[
     Path, Argument(metavar="OUT", help="A .png, .tif, .npy or .jpg file, or a folder.")
 ]
@@ -51,13 +51,12 @@ Clipped = Annotated[
     Option(
         "--clipped/--no-clipped",
         help="Whether pixels at the ends of the range are saturated. By default they are in "
-        "integer images.",
+        "8 bits, in integers of a stated range, and wherever values pile up at an extreme.",
     ),
 ]
 ColourOption = Annotated[
     Colour, Option(help="Restore colour in a decorrelated space, or R, G and B apart.")
 ]
-Overwrite = Annotated[bool, Option("--overwrite", help="Let OUT replace IN.")]
 
 
 def denoise(
@@ -68,6 +67,7 @@ def denoise(
     quality: QualityOption = Quality.standard,
     std: Std = None,
     samples: Samples = 0,
+    axis: Axis = None,
     data_range: DataRange = None,
     clipped: Clipped = None,
     colour: ColourOption = Colour.opponent,
@@ -82,7 +82,7 @@ def denoise(
     Examples:
       mrf denoise noisy.png clean.png
       mrf denoise noisy.png clean.png --sigma 25 --std uncertainty.tif
-      mrf denoise float.npy clean.npy --data-range 1 --sigma 0.1
+      mrf denoise volume.npy clean.npy --axis 0 --sigma 0.1
       mrf denoise photos/ cleaned/ --quality fast
     """
     _restore(**locals())
@@ -100,6 +100,7 @@ def inpaint(
     quality: QualityOption = Quality.standard,
     std: Std = None,
     samples: Samples = 0,
+    axis: Axis = None,
     data_range: DataRange = None,
     clipped: Clipped = None,
     colour: ColourOption = Colour.opponent,
@@ -114,6 +115,7 @@ def inpaint(
     Examples:
       mrf inpaint scratched.png scratches.png mended.png
       mrf inpaint scratched.png scratches.png mended.png --samples 4
+      mrf inpaint erased.png erased.png mended.png
       mrf inpaint frames/ dead-pixels.png mended/ --sigma 5
     """
     _restore(**locals())
@@ -131,6 +133,7 @@ def deblur(
     quality: QualityOption = Quality.standard,
     std: Std = None,
     samples: Samples = 0,
+    axis: Axis = None,
     data_range: DataRange = None,
     clipped: Clipped = None,
     colour: ColourOption = Colour.opponent,
@@ -144,7 +147,7 @@ def deblur(
     \b
     Examples:
       mrf deblur shaken.png kernel.csv sharp.png
-      mrf deblur stars.tif psf.npy sharp.tif --sigma 30 --data-range 4095
+      mrf deblur stars.tif psf.npy sharp.tif --sigma 30
     """
     _restore(**locals())
 

@@ -25,29 +25,25 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _Row = tuple[int, list[str]]  # a line's number, and its cells
 
 
-def read_kernel(path: str | os.PathLike[str]) -> NDArray[np.float64]:
-    """Read a blur kernel, scaled to sum to 1.
+def read_taps(path: str | os.PathLike[str]) -> NDArray[np.float64]:
+    """Read the values of a blur kernel as they are stored, neither centred nor scaled.
 
     A file with an image's extension, or .npy, is read as an image. Any other is a table with one
     row a line, whose cells are separated by semicolons, tabs, commas or spaces.
     """
     if Path(path).suffix.lower() in IMAGE_SUFFIXES:
         picture = read_image(path)
-        kernel = np.atleast_3d(picture.pixels).mean(axis=2, dtype=float)
-        if picture.alpha is not None:
-            kernel *= picture.alpha
-    else:
-        try:
-            kernel = _parse_table(_read_text(Path(path)))
-        except OSError as error:
-            raise InputError(f"cannot read the kernel {path}: {error.strerror}") from error
-        except (InputError, csv.Error) as error:
-            raise InputError(f"cannot read the kernel {path}: {error}") from error
-    if not np.isfinite(kernel).all():
-        raise InputError(f"the kernel {path} has NaN or infinite values")
-    if kernel.sum() <= 1e-6 * np.abs(kernel).sum():
-        raise InputError(f"the kernel {path} is not a blur: its sum is not positive")
-    return kernel / kernel.sum()
+        taps = np.atleast_3d(picture.pixels).mean(axis=2, dtype=float)
+        if picture.alpha is None or np.ptp(picture.alpha) == 0:
+            return taps
+        # A stroke of black on a transparent layer has all its shape in its opacity.
+        return (taps if taps[picture.alpha > 0].any() else 1.0) * picture.alpha.astype(float)
+    try:
+        return _parse_table(_read_text(Path(path)))
+    except OSError as error:
+        raise InputError(f"cannot read the kernel {path}: {error.strerror}") from error
+    except (InputError, csv.Error) as error:
+        raise InputError(f"cannot read the kernel {path}: {error}") from error
 
 
 def _read_text(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,29 +13,41 @@ from mrf.images.reading import read_image
 _LOSSY_SUFFIXES = (".jpg", ".jpeg", ".webp")
 
 
-def read_mask(path: str | os.PathLike[str]) -> NDArray[np.bool_]:
+def read_mask(path: str | os.PathLike[str], is_the_image: bool = False) -> NDArray[np.bool_]:
     """Read a mask, as (H, W) booleans that are True where pixels are missing.
 
     Black or fully transparent means known. Any other value or colour means missing, so the soft
     edge of a brush stroke does too. Lossy formats have no clean black, and are cut at half of
     their largest value.
+
+    In a photograph, or a file that `is_the_image` to be restored, the missing pixels are those that
+    were erased to transparency.
     """
     picture = read_image(path)
-    levels = np.atleast_3d(picture.pixels).max(axis=2)
+    levels, alpha = np.atleast_3d(picture.pixels).max(axis=2), picture.alpha
+    if alpha is not None and np.ptp(alpha) > 0:
+        erased = alpha < alpha.max()
+        if is_the_image or _mostly_shades(levels[~erased]):
+            return erased
+    if is_the_image:
+        raise InputError(f"{path} is the image itself, and no part of it is erased to transparency")
     if not np.isfinite(levels).all() or levels.min() < 0:
         raise InputError(f"{path} is not a mask: it has negative, NaN or infinite values")
-    if picture.alpha is not None and picture.alpha.any():
-        levels = np.where(picture.alpha > 0, levels, 0)
-        if not picture.alpha.all() and not levels.any():
+    if alpha is not None and alpha.any():
+        levels = np.where(alpha > 0, levels, 0)
+        if not alpha.all() and not levels.any():
             raise InputError(
                 f"{path} is black and transparent, so either could mean missing: paint the missing "
                 "pixels white"
             )
-    peak = float(levels.max())
-    missing = levels > (peak / 2 if Path(path).suffix.lower() in _LOSSY_SUFFIXES else 0)
-    if np.count_nonzero((levels > 0.1 * peak) & (levels < 0.9 * peak)) > levels.size / 2:
+    if _mostly_shades(levels):
         raise InputError(
             f"{path} is mostly shades of grey, but a mask is black with the missing pixels in "
             "white. Is it the image itself?"
         )
-    return missing
+    return levels > (levels.max() / 2 if Path(path).suffix.lower() in _LOSSY_SUFFIXES else 0)
+
+
+def _mostly_shades(levels: NDArray[Any]) -> bool:
+    peak = float(levels.max())
+    return bool(np.count_nonzero((levels > 0.1 * peak) & (levels < 0.9 * peak)) > levels.size / 2)

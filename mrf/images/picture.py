@@ -15,9 +15,6 @@ TOO_LARGE = f"it has more than {MAX_PIXELS // 10**6} megapixels, which is the li
 #: The orientations that swap rows and columns.
 SIDEWAYS = (5, 6, 7, 8)
 
-#: The depths that cameras and instruments store in 16-bit files without scaling them.
-_SENSOR_BITS = (8, 10, 12, 14, 16)
-
 
 @dataclass(frozen=True, eq=False)
 class Picture:
@@ -73,15 +70,6 @@ class Picture:
             resolution = resolution._replace(x=resolution.y, y=resolution.x)
         return replace(self, pixels=turn(self.pixels), alpha=alpha, resolution=resolution)
 
-    @property
-    def opaque(self) -> float:
-        """The value of alpha that hides what is behind."""
-        dtype = self.pixels.dtype
-        if dtype.kind == "f":
-            # Floats state no range, and arrays that were bytes once keep 255.
-            return 1.0 if self.alpha is None else max(1.0, float(self.alpha.max()))
-        return self.ceiling or np.iinfo(dtype).max
-
 
 def check_size(height: int, width: int) -> None:
     """Refuse an image by the size that its header states."""
@@ -89,21 +77,3 @@ def check_size(height: int, width: int) -> None:
         raise InputError(TOO_LARGE)
     if height * width == 0:
         raise InputError("it has no pixels")
-
-
-def implied_range(pixels: NDArray[Any]) -> int | None:
-    """Return the value of white that integer pixels imply, or None where it has to be stated.
-
-    Files do not say that their 16 bits hold 12-bit data. Read as 0-65535, such data would look to
-    the prior like a nearly flat image, and lose its detail. So the range is that of the smallest
-    sensor depth that holds every value.
-    """
-    if pixels.dtype == np.uint8:
-        return 255
-    if pixels.dtype != np.uint16:
-        return None
-    peak = int(pixels.max(initial=0))
-    # Multiples of 257 are an 8-bit picture scaled to 16 bits, however dark it is.
-    if peak == pixels.min(initial=peak) or not (pixels % 257).any():
-        return 65535
-    return next(2**bits - 1 for bits in _SENSOR_BITS if peak < 2**bits)

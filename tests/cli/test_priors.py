@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from skimage import data
 
@@ -55,9 +56,45 @@ def test_large_training_images_are_cropped_to_their_share(tmp_path, monkeypatch)
     paths = [tmp_path / "small.npy", tmp_path / "large.npy"]
     np.save(paths[0], data.camera()[:200, :250])
     np.save(paths[1], data.camera())
-    images, failed = training_images.read_training_images(paths, None, 48, 0, False)
+    images, failed = training_images.read_training_images(paths, None, None, 48, 0, False)
     assert not failed
     assert [image.shape for image in images] == [(200, 250), *[(128, 128)] * 3]
+
+
+def test_a_long_stack_gives_its_share_from_evenly_spread_planes(tmp_path, monkeypatch):
+    monkeypatch.setattr(training_images, "MAX_TRAINING_PIXELS", 400)
+    np.save(tmp_path / "a.npy", np.arange(12, dtype=np.uint8).repeat(100).reshape(12, 10, 10))
+    images, _ = training_images.read_training_images([tmp_path / "a.npy"], 0, None, 8, 0, False)
+    assert [image.mean() for image in images] == [0, 3, 6, 9]
+
+
+@pytest.mark.parametrize("data_range", [None, 16383])
+def test_deep_frames_are_trained_on_under_one_scale_as_in_python(run, photo, data_range):
+    Path("photos/a.png").unlink()
+    frames = [900 + gain * photo.astype(np.uint16) for gain in (1, 40, 7)]
+    np.save("photos/a.npy", frames[0])
+    tifffile.imwrite("photos/b.tif", np.stack(frames[1:]), metadata=None)
+    assert run(TRAIN + f" --data-range {data_range}" * bool(data_range)).status == 0
+    expected = mrf.train(frames, data_range=data_range, **SETTINGS)
+    np.testing.assert_array_equal(mrf.load("new.json").filters, expected.filters)
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        (TRAIN, "new.json"),
+        ("sample prior.json a.npy --sweeps 1", "a.npy"),
+        ("show prior.json a.svg", "a.svg"),
+    ],
+    ids=["train", "sample", "show"],
+)
+def test_only_overwrite_replaces_a_file(run, photo, line, name):
+    Path(name).write_bytes(b"precious")
+    done = run(line)
+    assert (done.status, Path(name).read_bytes()) == (1, b"precious")
+    assert "--overwrite" in done.err
+    assert run(line, "--overwrite").status == 0
+    assert Path(name).read_bytes() != b"precious"
 
 
 def test_sample_writes_values_or_a_grid(run, prior):
@@ -104,4 +141,4 @@ def test_a_gated_field_is_trained_shown_and_sampled(run, photo):
     assert run("show new.json new.png").status == 0
     assert run("sample new.json new.npy --size 9 --sweeps 3 --quiet").status == 0
     assert np.load("new.npy").shape == (1, 9, 9)
-    assert "multiples of 3" in run("sample new.json new.npy --size 10 --quiet").err
+    assert "multiples of 3" in run("sample new.json other.npy --size 10 --quiet").err

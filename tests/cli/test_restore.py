@@ -9,6 +9,7 @@ from scipy import ndimage
 from skimage import data
 
 import mrf
+from mrf.cli import restorer
 from mrf.images import Picture, read_image, write_image
 
 
@@ -40,15 +41,15 @@ def test_the_estimated_sigma_is_reported(restore, noisy):
 
 def test_std_as_png_has_the_images_white(restore):
     for name in ("std.png", "std.npy"):
-        restore("denoise noisy.png out.png --sigma 20 --std", name)
+        restore("denoise noisy.png out.png --sigma 20 --overwrite --std", name)
     np.testing.assert_allclose(pixels("std.png"), 257 * pixels("std.npy"), atol=0.51)
 
 
 @pytest.mark.parametrize(
     ("name", "dtype", "white", "options"),
     [
-        ("16.png", "u2", 65535, ""),
-        ("16.TIF", "u2", 65535, ""),
+        ("16.png", "u2", 65535, "--data-range 65535"),
+        ("16.TIF", "u2", 65535, "--data-range 65535"),
         ("float.tif", "f4", 255, "--data-range 255 --clipped"),
         ("float.npy", "f8", 1, "--data-range 1 --clipped"),
     ],
@@ -63,11 +64,29 @@ def test_depth_is_kept_and_does_not_change_the_result(restore, noisy, name, dtyp
     np.testing.assert_allclose(result.clip(0, white) / scale, pixels("out.png"), atol=0.51)
 
 
-def test_12_bit_data_needs_no_option(restore, noisy):
-    write_image("12.png", Picture((noisy * (4095 / 255)).round().astype(np.uint16)))
-    assert "range 0-4095" in restore("denoise 12.png inferred.png --sigma 320").out
-    restore("denoise 12.png stated.png --sigma 320 --data-range 4095")
-    np.testing.assert_array_equal(pixels("inferred.png"), pixels("stated.png"))
+@pytest.mark.parametrize(
+    ("dtype", "gain", "offset"),
+    [("u2", 1, 30000), ("i2", 8, -1000), ("f4", 1e-6, -1), ("u4", 999, 0)],
+)
+def test_any_units_need_no_option_and_give_pythons_pixels(
+    restore, prior, noisy, dtype, gain, offset
+):
+    values = (noisy * float(gain) + offset).astype(dtype)
+    tifffile.imwrite("in.tif", values)
+    assert restore("denoise in.tif out.tif").status == 0
+    expected = mrf.denoise(values, model=prior, quality="fast")
+    np.testing.assert_array_equal(pixels("out.tif"), expected, strict=True)
+    assert (expected != values).mean() > 0.5
+
+
+def test_results_stay_within_a_declared_depth(restore, clean):
+    bright = np.minimum(ndimage.uniform_filter(25.0 * clean, 3), 4095).astype(np.uint16)
+    tifffile.imwrite("in.tif", bright, bitspersample=12)
+    np.save("kernel.npy", np.ones((3, 3)))
+    restore("deblur in.tif kernel.npy out.tif --sigma 20 --no-clipped")
+    restore("deblur in.tif kernel.npy out.npy --sigma 20 --no-clipped")
+    assert pixels("out.npy").max() == 4095
+    np.testing.assert_array_equal(pixels("out.tif"), pixels("out.npy"))
 
 
 def test_colour_keeps_its_alpha_and_profile_and_comes_out_upright(restore, noisy):
@@ -105,13 +124,38 @@ def test_inpaint_changes_only_the_missing_pixels(restore, prior, clean):
     missing = np.zeros(clean.shape, bool)
     missing[10:12] = True
     Image.fromarray(missing).save("mask.png")
-    # The white strokes must not hide that the data has 12 bits.
     write_image("in.png", Picture(np.where(missing, 65535, 16 * clean.astype("u2"))))
     done = restore("inpaint in.png mask.png out.png")
-    assert "range 0-4095, 6.2% of pixels missing" in done.out
-    expected = mrf.inpaint(pixels("in.png"), missing, model=prior, quality="fast", data_range=4095)
+    assert "6.2% of pixels missing" in done.out
+    expected = mrf.inpaint(pixels("in.png"), missing, model=prior, quality="fast")
     np.testing.assert_array_equal(pixels("out.png"), expected)
     np.testing.assert_array_equal(pixels("out.png")[~missing] / 16, clean[~missing])
+
+
+@pytest.mark.parametrize("mask", ["mask.png", "in.png", "copy.png"])
+def test_a_hole_erased_to_transparency_is_filled_and_visible(restore, mask):
+    hole = np.zeros((20, 20), bool)
+    hole[8:12, 8:12] = True
+    ramp = np.tile(np.arange(100, 140, 2), (20, 1))
+    for name in ("in.png", "copy.png"):
+        Image.fromarray(np.dstack([ramp * ~hole, 255 * ~hole]).astype(np.uint8)).save(name)
+    Image.fromarray(hole).save("mask.png")
+    if mask == "copy.png":
+        Image.fromarray(np.dstack([data.brick()[:20, :20], 255 * ~hole]).astype("u1")).save(mask)
+    assert restore(f"inpaint in.png {mask} out.png").status == 0
+    assert read_image("out.png").alpha.min() == 255
+    np.testing.assert_allclose(pixels("out.png"), ramp, atol=12)
+
+
+def test_a_transparent_background_stays_and_does_not_darken_a_hole(restore):
+    shown = np.tile(np.arange(20) >= 4, (20, 1))
+    hole = np.zeros_like(shown)
+    hole[6:12, 4:6] = True
+    Image.fromarray(np.dstack([200 * shown, 255 * shown]).astype(np.uint8)).save("in.png")
+    Image.fromarray(hole).save("mask.png")
+    restore("inpaint in.png mask.png out.png")
+    np.testing.assert_array_equal(read_image("out.png").alpha, 255 * shown)
+    np.testing.assert_allclose(pixels("out.png"), 200 * shown, atol=15)
 
 
 def test_deblur_takes_its_kernel_as_a_convolution(restore, clean):
@@ -125,9 +169,11 @@ def test_deblur_takes_its_kernel_as_a_convolution(restore, clean):
 
 @pytest.mark.parametrize("converged", [True, False])
 def test_a_chain_that_has_not_converged_is_reported(restore, monkeypatch, converged):
-    real = mrf.posterior
+    real = restorer.restore_planes
     monkeypatch.setattr(
-        mrf, "posterior", lambda *a, **k: replace(real(*a, **k), converged=converged)
+        restorer,
+        "restore_planes",
+        lambda *a, **k: (replace(result, converged=converged) for result in real(*a, **k)),
     )
     done = restore("denoise noisy.png out.png --sigma 20")
     assert ("has not converged" in done.err) != converged
@@ -137,9 +183,11 @@ def test_a_chain_that_has_not_converged_is_reported(restore, monkeypatch, conver
     ("line", "cause"),
     [
         ("denoise nan.npy out.npy --data-range 1", "3 "),
-        ("denoise float.npy out.npy", "--data-range"),
+        ("denoise float.npy out.npy --data-range 0.01", "--data-range"),
         ("denoise cut.png out.png", "truncated"),
-        ("denoise stack.tif out.tif", "stack of 5"),
+        ("denoise stack.tif out.png", "stack of 5"),
+        ("inpaint noisy.png noisy.png out.png", "the image itself"),
+        ("deblur noisy.png edges.csv out.png", "edges.csv: the kernel is not a blur"),
         ("denoise absent.png out.png", "No such file"),
         ("denoise noisy.png out.png --sigma -1", "sigma"),
         ("denoise noisy.png out.png --sigma nan", "sigma"),
@@ -155,6 +203,7 @@ def test_bad_input_gets_one_line_and_no_output(restore, snapshot, line, cause):
     np.save("float.npy", np.eye(4))
     tifffile.imwrite("stack.tif", np.zeros((5, 8, 8), np.uint8))
     Image.fromarray(np.eye(4, dtype=bool)).save("small.png")
+    Path("edges.csv").write_text("1,-2,1")
     Path("cut.png").write_bytes(Path("noisy.png").read_bytes()[:500])
     model = Path("prior.json").read_text()
     Path("cut.json").write_text(model[:100])

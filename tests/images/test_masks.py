@@ -29,6 +29,9 @@ SAVERS = {
     "palette.png": painted([255, 0, 0], [0] * 3).quantize(2).save,
     "opaque.png": painted([255] * 4, [0, 0, 0, 255]).save,
     "layer.png": painted([255] * 4, [255, 255, 255, 0]).save,
+    "erased.png": Image.fromarray(
+        np.dstack([data.brick()[:20, :30], 255 * ~MISSING]).astype("u1")
+    ).save,
     "lossy.jpg": painted(255, 0).save,
     "boolean.npy": lambda path: np.save(path, MISSING),
     "float.npy": lambda path: np.save(path, MISSING * 1.0),

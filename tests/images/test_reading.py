@@ -8,7 +8,7 @@ import tifffile
 from PIL import Image, ImageOps
 
 from mrf.errors import InputError
-from mrf.images import list_images, read_grey, read_image, to_grey
+from mrf.images import list_images, read_image
 
 RGB = np.random.default_rng(0).integers(0, 256, (5, 7, 3), dtype=np.uint8)
 GREY = RGB[..., 0]
@@ -241,41 +241,6 @@ def test_what_cannot_be_read_faithfully_is_refused(tmp_path, name, save, cause):
     save(tmp_path / name)
     with pytest.raises(InputError, match=cause):
         read_image(tmp_path / name)
-
-
-@pytest.mark.parametrize("levels", [GREY, GREY // 20], ids=["bright", "dark"])
-def test_grey_levels_do_not_depend_on_depth(tmp_path, levels):
-    np.save(tmp_path / "16.npy", levels.astype(np.uint16) * 257)
-    np.save(tmp_path / "float.npy", levels / 255)
-    assert_same(read_grey(tmp_path / "16.npy"), levels.astype(np.float32))
-    assert_same(read_grey(tmp_path / "float.npy", 1), levels.astype(np.float32))
-
-
-def test_8_bit_colour_becomes_the_protocols_grey(tmp_path):
-    Image.fromarray(RGB).save(tmp_path / "a.png")
-    assert_same(read_grey(tmp_path / "a.png"), to_grey(RGB).astype(np.float32))
-
-
-def test_12_bit_data_is_recognised_and_reported(tmp_path, caplog):
-    np.save(tmp_path / "a.npy", np.array([[0, 819, 3276]], np.uint16))
-    assert read_grey(tmp_path / "a.npy").tolist() == [[0, 51, 204]]
-    assert "0-4095" in caplog.text
-    assert read_grey(tmp_path / "a.npy", 65535).max() == pytest.approx(3276 / 257)
-
-
-@pytest.mark.parametrize(
-    ("values", "data_range", "cause"),
-    [
-        ([0.5, 1], None, "give data_range"),
-        ([np.nan, np.inf], 1, "2 NaN or infinite"),
-        ([0.0, 200], 1, "spans 0 to 200"),
-        ([0.0, 1], 0, "must be positive"),
-    ],
-)
-def test_grey_levels_need_a_sound_range(tmp_path, values, data_range, cause):
-    np.save(tmp_path / "a.npy", [values])
-    with pytest.raises(InputError, match=cause):
-        read_grey(tmp_path / "a.npy", data_range)
 
 
 def test_folders_list_only_their_images(tmp_path):

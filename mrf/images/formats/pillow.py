@@ -75,10 +75,8 @@ def _resolution(image: Image.Image, tags: dict[int, Any]) -> Resolution | None:
     if image.format == "BMP":
         x, y = image.info.get("dpi", (0, 0))
         return from_whole_metres(round(x / METRES_AN_INCH), round(y / METRES_AN_INCH))
-    jfif = stated_resolution(
-        *image.info.get("jfif_density", (0, 0)),
-        unit=_JFIF_UNITS.get(image.info.get("jfif_unit", 0)),
-    )
+    x, y = image.info.get("jfif_density", (0, 0))
+    jfif = stated_resolution(x, y, _JFIF_UNITS.get(image.info.get("jfif_unit", 0)))
     x, y = tags.get(Tag.XResolution), tags.get(Tag.YResolution)
     if (jfif and jfif.unit) or not (isinstance(x, Real) and isinstance(y, Real)):
         return jfif
