@@ -131,6 +131,50 @@ def test_a_thumbnail_is_left_out(kind, flag, first, thumbnail):
     assert_same(tifffile.imread("out.tif"), PHOTO)
 
 
+@pytest.mark.parametrize("channels", [1, 2])
+def test_imagejs_planes_are_found_beside_a_thumbnail(channels):
+    planes = np.stack([PHOTO, PHOTO.T])[:channels].squeeze()
+    tifffile.imwrite("in.tif", planes, imagej=True)
+    tifffile.imwrite("in.tif", PHOTO[::4, ::4], append="force", metadata=None)
+    assert len(copy()) == channels
+    assert_same(tifffile.imread("out.tif"), planes)
+
+
+def test_frames_that_were_appended_one_by_one_are_one_channel():
+    for frame in COUNTS[0, :, 0]:
+        tifffile.imwrite("in.tif", frame, append=True)
+    assert copy(target="out.npy") == [[0, 1, 2, 3, 4]]
+    assert_same(np.load("out.npy"), COUNTS[0, :, 0])
+
+
+def test_colour_with_a_further_channel_stays_colour():
+    values = np.dstack([COLOUR, PHOTO[:32, :32]])
+    tifffile.imwrite("in.tif", values, photometric="rgb", extrasamples=["unspecified"])
+    copy()
+    with tifffile.TiffFile("out.tif") as tiff:
+        assert (tiff.pages.first.photometric.name, tiff.pages.first.extrasamples) == ("RGB", (0,))
+        assert_same(tiff.asarray(), values)
+
+
+@pytest.mark.parametrize(
+    "description", ["ImageJ=1.54f\nimages=5\nslices=5\n", "<OME><broken></OME>"]
+)
+def test_a_description_that_does_not_fit_leaves_the_image_readable(description):
+    tifffile.imwrite("in.tif", PHOTO, description=description, metadata=None)
+    assert_same(read_image("in.tif").pixels, PHOTO)
+
+
+@pytest.mark.parametrize(
+    "block", ["", '<TiffData><UUID FileName="old.tif">urn:uuid:1</UUID></TiffData>']
+)
+def test_ome_that_does_not_point_at_its_file_keeps_its_calibration(block):
+    sizes = 'SizeX="64" SizeY="64" SizeC="1" SizeZ="1" SizeT="1" PhysicalSizeX="0.2"'
+    xml = f'<OME><Image><Pixels DimensionOrder="XYCZT" {sizes}>{block}</Pixels></Image></OME>'
+    tifffile.imwrite("in.tif", PHOTO, description=xml, metadata=None)
+    copy()
+    assert sizes in tifffile.tiffcomment("out.tif")
+
+
 def test_imagej_calibration_and_display_survive_but_a_location_does_not():
     tables = [(GREEN >> 8).astype(np.uint8)] * 2
     metadata = {

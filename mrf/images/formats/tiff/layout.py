@@ -12,8 +12,10 @@ from mrf.images.formats.tiff import imagej, ome
 class Page:
     """How planes are stored in one page."""
 
-    #: How many planes it holds. Several are the samples of a pixel, without being a colour.
+    #: How many planes it holds. Several are the samples of a pixel.
     planes: int = 1
+    #: Whether the first three of those are red, green and blue.
+    rgb: bool = False
     #: Whether the samples lie one after another, and not pixel by pixel.
     planar: bool = False
     #: A depth such as 12 bits, which is no dtype's.

@@ -34,26 +34,28 @@ class Document:
                 path.with_name(Path(pointer.get("MetadataFile", "")).name)
             )
         self._images = self._root.findall("{*}Image")
+        names = {link.get("FileName") for link in self._root.iterfind(".//{*}TiffData/{*}UUID")}
+        # XML that names a single file is about this one, even after a renaming.
+        alone = pointer is None and len(names) <= 1
         #: The place of each page of this file, by its number.
         self.places: dict[int, Place] = {}
         for number in range(len(self._images)):
-            self._place_pages(number, uuid, path.name, page_count)
+            blocks = self._pixels(number).findall("{*}TiffData")
+            if not blocks and len(self._images) == 1:
+                blocks = [Element("TiffData")]
+            own = [block for block in blocks if alone or _is_of_file(block, uuid, path.name)]
+            self._place_pages(number, own, page_count)
 
     def _pixels(self, image: int) -> Element:
         return next(self._images[image].iterfind("{*}Pixels"))
 
-    def _place_pages(self, image: int, uuid: str | None, name: str, page_count: int) -> None:
+    def _place_pages(self, image: int, blocks: list[Element], page_count: int) -> None:
         pixels = self._pixels(image)
         order = pixels.attrib["DimensionOrder"][:1:-1]
         sizes = {axis: int(pixels.attrib[f"Size{axis}"]) for axis in order}
         sizes["C"] //= _samples(pixels)
         shape = list(sizes.values())
-        for block in pixels.iterfind("{*}TiffData"):
-            link = block.find("{*}UUID")
-            if link is not None and not (
-                (link.text or "").strip() == uuid if uuid else link.get("FileName", name) == name
-            ):
-                continue
+        for block in blocks:
             start = int(
                 np.ravel_multi_index([int(block.get(f"First{a}", 0)) for a in order], shape)
             )
@@ -113,6 +115,13 @@ def _shared_metadata(path: Path) -> Element:
         return ElementTree.parse(path).getroot()
     with tifffile.TiffFile(path) as tiff:
         return ElementTree.fromstring(tiff.pages.first.description)
+
+
+def _is_of_file(block: Element, uuid: str | None, name: str) -> bool:
+    link = block.find("{*}UUID")
+    if link is None:
+        return True
+    return (link.text or "").strip() == uuid if uuid else link.get("FileName", name) == name
 
 
 def _samples(pixels: Element) -> int:

@@ -1,11 +1,12 @@
 """Opening a TIFF file as a stack of planes."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +36,8 @@ def opened(path: Path, planar_planes: bool) -> Iterator[Stack]:
         forms = content_pages(tiff)
         document = None
         if xml := tiff.ome_metadata:
-            document = ome.Document(xml, path, len(tiff.pages))
+            with suppress(ParseError):  # The pages are good without it.
+                document = ome.Document(xml, path, len(tiff.pages))
         found = find_series(tiff, forms, document, planar_planes)
         planes = [
             (series, page, depth, sample)
@@ -56,7 +58,8 @@ def opened(path: Path, planar_planes: bool) -> Iterator[Stack]:
             values = stored[depth, ..., sample, None] if series.split > 1 else stored[depth]
             return _picture(samples.to_pixels(values, page), page, series, document)
 
-        shape = tuple(size for size in found[0].shape if size > 1) if len(found) == 1 else None
+        alike = len({(series.shape, forms[series.pages[0][0]]) for series in found}) == 1
+        shape = tuple(size for size in (len(found), *found[0].shape) if size > 1) if alike else None
         channels = [channel for series in found for channel in series.channels]
         yield Stack(read, channels, shape, tiff=_layout(tiff, found, document))
 
@@ -125,7 +128,12 @@ def _pages(tiff: TiffFile, series: Series) -> list[Page]:
     packed = (
         first.dtype.kind == "u" and isinstance(bits, int) and 8 < bits < 8 * first.dtype.itemsize
     )
-    page = Page(series.split, first.planarconfig == PLANARCONFIG.SEPARATE, bits if packed else None)
+    page = Page(
+        planes=series.split,
+        rgb=samples.meaning(first) == PHOTOMETRIC.RGB and not samples.is_one_picture(first),
+        planar=first.planarconfig == PLANARCONFIG.SEPARATE,
+        packed_bits=bits if packed else None,
+    )
     reshaped = _orientation(first) in SIDEWAYS or samples.meaning(first) == PHOTOMETRIC.PALETTE
     rest = [page] * (len(series.pages) * first.imagedepth - 1)
     return [replace(page, array=None if reshaped else series.array), *rest]

@@ -8,11 +8,14 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from tifffile import PLANARCONFIG, TiffFile, TiffPageSeries
+from tifffile import PLANARCONFIG, TIFF, TiffFile, TiffPageSeries
 
 from mrf.errors import InputError
 from mrf.images.formats.tiff import ome, samples
 from mrf.images.formats.tiff.pages import Form, page_at
+
+#: The dialects whose metadata tifffile turns into axes.
+_DESCRIBED_KINDS = [kind for kind in TIFF.SERIES if kind not in ("generic", "uniform", "ome")]
 
 
 @dataclass(frozen=True)
@@ -42,19 +45,29 @@ def find_series(
     """
     if document:
         found = _ome_series(tiff, forms, document)
+    elif tiff.is_imagej and len(forms) < len(tiff.pages):
+        found = []  # tifffile would take a thumbnail for one of ImageJ's planes.
     else:
+        candidates = (tiff.series(kind=kind) for kind in _DESCRIBED_KINDS)
         found = [
-            _described_series(tiff, series, numbers, planar_planes)
-            for series in tiff.series
+            _described_series(tiff, series, numbers, forms, planar_planes)
+            for series in next(filter(None, candidates), [])
             if (numbers := _own_pages(series, forms))
         ]
+    if tiff.is_imagej and not found:
+        _check_imagej_is_whole(tiff)
     taken = {number for series in found for number, _ in series.pages}
     for form, run in groupby((number for number in forms if number not in taken), forms.get):
         found.append(_plain_series(tiff, list(run), form, planar_planes))
-    stated = (tiff.imagej_metadata or {}).get("images", 1)
-    if not document and stated > sum(len(s.pages) * forms[s.pages[0][0]].samples for s in found):
-        raise ValueError(f"it has fewer than the {stated} planes that its ImageJ metadata lists")
     return found
+
+
+def _check_imagej_is_whole(tiff: TiffFile) -> None:
+    """Tell a stack that was cut short from one page that a tool copied with its description."""
+    page, stated = tiff.pages.first, (tiff.imagej_metadata or {}).get("images", 1)
+    goes_on = page.offset < page.dataoffsets[0] < tiff.filehandle.size - page.nbytes
+    if stated > 1 and len(tiff.pages) == 1 and page.is_final and goes_on:
+        raise ValueError(f"it has fewer than the {stated} planes that its ImageJ metadata lists")
 
 
 def _split(tiff: TiffFile, number: int, planar_planes: bool) -> int:
@@ -71,8 +84,13 @@ def _plain_series(
 ) -> Series:
     split = _split(tiff, numbers[0], planar_planes)
     count = len(numbers) * page_at(tiff, numbers[0]).imagedepth
-    channels: list[Hashable] = [(form, 0 if planar_planes else sample) for sample in range(split)]
-    return Series([(number, 0) for number in numbers], split, channels * count, (count, split))
+    cycle = (tiff.imagej_metadata or {}).get("channels", 1)
+    channels: list[Hashable] = [
+        (form, plane % cycle, 0 if planar_planes else sample)
+        for plane in range(count)
+        for sample in range(split)
+    ]
+    return Series([(number, 0) for number in numbers], split, channels, (count, split))
 
 
 def _ome_series(tiff: TiffFile, forms: dict[int, Form], document: ome.Document) -> list[Series]:
@@ -103,7 +121,7 @@ def _ome_series(tiff: TiffFile, forms: dict[int, Form], document: ome.Document) 
 def _own_pages(series: TiffPageSeries, forms: dict[int, Form]) -> list[tuple[int, int]]:
     """Return the pages of a series that has metadata, unless it takes in any that do not fit."""
     first = series.keyframe
-    if series.kind in ("generic", "uniform") or first.is_subifd or first.index not in forms:
+    if first.is_subifd or first.index not in forms:
         return []
     count = series.size // first.size
     if series.is_truncated:
@@ -121,7 +139,11 @@ def _own_pages(series: TiffPageSeries, forms: dict[int, Form]) -> list[tuple[int
 
 
 def _described_series(
-    tiff: TiffFile, series: TiffPageSeries, pages: list[tuple[int, int]], planar_planes: bool
+    tiff: TiffFile,
+    series: TiffPageSeries,
+    pages: list[tuple[int, int]],
+    forms: dict[int, Form],
+    planar_planes: bool,
 ) -> Series:
     first, axes = series.keyframe, series.axes
     sizes = list(zip(axes, series.shape, strict=True))
@@ -141,7 +163,7 @@ def _described_series(
     shape = tuple(size for _, size in outer)
     telling = [n for n, (axis, _) in enumerate(outer) if axis in ("C" if planar_planes else "CS")]
     channels: list[Hashable] = [
-        (first.index, *(index[n] for n in telling)) for index in np.ndindex(shape)
+        (forms[first.index], *(index[n] for n in telling)) for index in np.ndindex(shape)
     ]
     if first.shaped_description and first.shaped_description.startswith("{"):
         array = json.loads(first.shaped_description)

@@ -72,6 +72,8 @@ def _options(picture: Picture, page: Page, layout: Layout, samples: int) -> dict
     }
     if picture.pixels.ndim == 3:
         options["photometric"] = "rgb"
+    if page.rgb:
+        options |= {"photometric": "rgb", "extrasamples": ["unspecified"] * (samples - 3)}
     table = layout.display_table
     if samples == 1 and table is not None and table.shape[1] == 256**picture.pixels.itemsize:
         options |= {"photometric": "palette", "colormap": table}
