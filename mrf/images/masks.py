@@ -11,6 +11,8 @@ from mrf.errors import InputError
 from mrf.images.reading import read_image
 
 _LOSSY_SUFFIXES = (".jpg", ".jpeg", ".webp")
+#: A painted mask has no more values than this.
+_MOST_INKS = 16
 
 
 def read_mask(path: str | os.PathLike[str], is_the_image: bool = False) -> NDArray[np.bool_]:
@@ -27,7 +29,7 @@ def read_mask(path: str | os.PathLike[str], is_the_image: bool = False) -> NDArr
     levels, alpha = np.atleast_3d(picture.pixels).max(axis=2), picture.alpha
     if alpha is not None and np.ptp(alpha) > 0:
         erased = alpha < alpha.max()
-        if is_the_image or _mostly_shades(levels[~erased]):
+        if is_the_image or _is_photograph(levels[~erased], levels.size):
             return erased
     if is_the_image:
         raise InputError(f"{path} is the image itself, and no part of it is erased to transparency")
@@ -46,6 +48,12 @@ def read_mask(path: str | os.PathLike[str], is_the_image: bool = False) -> NDArr
             "white. Is it the image itself?"
         )
     return levels > (levels.max() / 2 if Path(path).suffix.lower() in _LOSSY_SUFFIXES else 0)
+
+
+def _is_photograph(opaque: NDArray[Any], size: int) -> bool:
+    """Judge the opaque values of an image. A dark sky or a bright page has few middle shades."""
+    varied = np.count_nonzero(opaque) > size / 2 and len(np.unique(opaque)) > _MOST_INKS
+    return bool(varied) or _mostly_shades(opaque)
 
 
 def _mostly_shades(levels: NDArray[Any]) -> bool:

@@ -9,6 +9,7 @@ from mrf.images import read_mask
 
 MISSING = np.zeros((20, 30), bool)
 MISSING[3:6, 2:25] = MISSING[9:18, 11:13] = True
+PAPER = np.random.default_rng(0).integers(232, 256, MISSING.shape)
 
 
 def painted(stroke, background):
@@ -32,6 +33,7 @@ SAVERS = {
     "erased.png": Image.fromarray(
         np.dstack([data.brick()[:20, :30], 255 * ~MISSING]).astype("u1")
     ).save,
+    "erased-page.png": Image.fromarray(np.dstack([PAPER, 255 * ~MISSING]).astype("u1")).save,
     "lossy.jpg": painted(255, 0).save,
     "boolean.npy": lambda path: np.save(path, MISSING),
     "float.npy": lambda path: np.save(path, MISSING * 1.0),
