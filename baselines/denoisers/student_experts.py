@@ -7,12 +7,12 @@ import os
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 
 from baselines.denoisers.checks import grey_image, is_noiseless
 from mrf.errors import InputError
+from mrf.simd.compilation import cached
 
 # 1/ω at each σ, as published with Roth's code for the 5×5 model.
 _SIGMAS = (1, 2, 5, 10, 15, 20, 25, 50, 75, 100)
@@ -103,7 +103,7 @@ def read_experts(path: str | os.PathLike[str]) -> tuple[NDArray[np.float64], NDA
     return filters, alphas
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@cached(fastmath=True, error_model="numpy")
 def prior_gradient(
     image: NDArray[np.float32], filters: NDArray[np.float32], alphas: NDArray[np.float32]
 ) -> NDArray[np.float32]:

@@ -2,6 +2,8 @@
 
 import ast
 import hashlib
+import logging
+import pickle
 import sys
 from collections.abc import Callable
 from functools import cache, partial, wraps
@@ -10,9 +12,11 @@ from threading import Lock
 from typing import Any
 
 import numba
+from numba.core.registry import cpu_target
 
+_njit: Callable[..., Any] = numba.njit
 # Division by zero gives infinity, so that no loop has to test for it.
-_jit: Callable[..., Any] = partial(numba.njit, error_model="numpy")
+_jit = partial(_njit, error_model="numpy")
 
 #: For functions that only kernels call. They are compiled as part of their caller.
 subroutine = _jit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
@@ -35,6 +39,38 @@ def _source_digest(module: str) -> str:
     return hashlib.sha256(b"".join(sources.values())).hexdigest()[:16]
 
 
+def _processor_digest() -> str:
+    """Hash the kind of processor that numba compiles for, and its features."""
+    target = cpu_target.target_context.codegen().magic_tuple()
+    return hashlib.sha256(repr(target).encode()).hexdigest()[:8]
+
+
+@cache
+def _report_no_cache() -> None:
+    logging.getLogger("mrf").warning(
+        "compiled code cannot be cached, so each run compiles it anew: set NUMBA_CACHE_DIR to an "
+        "empty folder that can be written"
+    )
+
+
+def cached(*signatures: Any, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Return `numba.njit` with a cache for this kind of processor, or else with none."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        # numba numbers the files of one name without a lock, so two machines that compile at once
+        # can each index the other's code. It names its files after the function.
+        function.__qualname__ += f"_{_processor_digest()}"
+        try:
+            return _njit(*signatures, cache=True, **options)(function)
+        except RuntimeError, OSError, EOFError, pickle.UnpicklingError:
+            # No folder can be written, the disk is full, or the cache is damaged.
+            dispatcher = _njit(*signatures, **options)(function)
+            _report_no_cache()
+            return dispatcher
+
+    return decorate
+
+
 def kernel(*argument_types: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Compile for these types at the first call, cache the result on disk, and release the GIL."""
 
@@ -43,10 +79,9 @@ def kernel(*argument_types: Any) -> Callable[[Callable[..., Any]], Callable[...,
 
         @cache
         def compiled() -> Any:
-            # numba's cache misses edits to callees in other files. Its files are named after the
-            # function, so the callees' digest goes into that name.
+            # numba's cache misses edits to callees in other files, so their digest names it too.
             function.__qualname__ += f"_{_source_digest(function.__module__)}"
-            return _jit([argument_types], cache=True, nogil=True)(function)
+            return cached([argument_types], error_model="numpy", nogil=True)(function)
 
         @wraps(function)
         def call(*arguments: Any) -> Any:

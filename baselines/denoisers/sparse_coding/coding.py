@@ -7,8 +7,9 @@ rank-one update along rows of (patches, atoms) that are contiguous, which the co
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from mrf.simd.compilation import cached
 
 Floats = NDArray[np.float32]
 
@@ -44,7 +45,7 @@ def encode(
     return codes
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@cached(fastmath=True, error_model="numpy")
 def forward_selection(
     correlations: Floats, gram: Floats, error: float, bound: float, codes: Floats
 ) -> None:
@@ -93,7 +94,7 @@ def forward_selection(
             codes[n, chosen[step]] = patch_parts[step, n]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@cached(fastmath=True, error_model="numpy")
 def group_lasso(
     correlations: Floats, gram: Floats, error: float, bound: float, codes: Floats
 ) -> None:
@@ -133,13 +134,13 @@ def group_lasso(
         power = _column_power(correlations)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@cached(fastmath=True, inline="always")
 def _subtract(row: Floats, factor: np.float32, other: Floats) -> None:
     for j in range(row.size):
         row[j] -= factor * other[j]
 
 
-@njit(cache=True, fastmath=True)
+@cached(fastmath=True)
 def _column_power(matrix: Floats) -> Floats:
     power = np.zeros(matrix.shape[1], np.float32)
     for n in range(matrix.shape[0]):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from mrf.simd.compilation import cached
 
 Indices = NDArray[np.int64]
 
@@ -42,7 +43,7 @@ class Groups:
             yield Groups(self.corners[offsets + np.arange(starts[-1])], starts)
 
 
-@njit(cache=True, fastmath=True)
+@cached(fastmath=True)
 def cluster(
     guide: NDArray[np.float32], size: int, threshold: float, radius: int
 ) -> tuple[Indices, Indices]:

@@ -1,10 +1,10 @@
 """Online dictionary learning (Mairal, Bach, Ponce and Sapiro, ICML 2009)."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from baselines.denoisers.sparse_coding.coding import Floats, encode, group_lasso
+from mrf.simd.compilation import cached
 
 
 class DictionaryLearner:
@@ -43,7 +43,7 @@ class DictionaryLearner:
         )
 
 
-@njit(cache=True, fastmath=True)
+@cached(fastmath=True)
 def improve_atoms(dictionary: Floats, code_products: Floats, patch_products: Floats) -> None:
     """Set each atom in turn to the unit vector that minimises ‖Y - A D‖², given AᵀA and AᵀY."""
     for j in range(len(dictionary)):

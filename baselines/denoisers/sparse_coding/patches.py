@@ -1,8 +1,9 @@
 """Take mean-free patches out of an image, and add patches back into one."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from mrf.simd.compilation import cached
 
 
 def extract(
@@ -15,7 +16,7 @@ def extract(
     return patches - means, means
 
 
-@njit(cache=True)
+@cached()
 def accumulate(
     patches: NDArray[np.float32],
     corners: NDArray[np.int64],
