@@ -1,7 +1,9 @@
 """Checks that turn a caller's arguments into plain values, or raise `InputError`."""
 
+import os
 from collections.abc import Collection
 from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -41,6 +43,13 @@ def as_flag(name: str, value: object) -> bool:
     if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
         raise InputError(f"{name} must be True or False, not {value!r}")
     return bool(value)
+
+
+def as_path(name: str, value: object) -> Path:
+    """Return a string or path-like object as a path."""
+    if not isinstance(value, str | os.PathLike) or "\0" in str(value):
+        raise InputError(f"{name} must be a path, not {value!r}")
+    return Path(value)
 
 
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:

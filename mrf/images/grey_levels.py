@@ -13,13 +13,7 @@ from mrf.images.grey import luma, to_grey
 from mrf.images.picture import Picture
 from mrf.images.reading import read_image
 from mrf.images.shared_levels import Kind, SharedLevels
-from mrf.levels import Levels
-
-
-def training_levels(images: Iterable[NDArray[Any]], data_range: float | None = None) -> Levels:
-    from mrf.learning import data  # It loads numba, which files of 8 bits do not need.
-
-    return data.training_levels(images, data_range)
+from mrf.levels import training_levels
 
 
 class GreyLevels:

@@ -3,53 +3,14 @@
 import hashlib
 from collections.abc import Iterable
 from copy import copy
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from mrf.arguments import as_array
 from mrf.errors import InputError
-from mrf.levels import Levels, find_levels
+from mrf.levels import training_levels
 from mrf.sampling.cliques import Cliques
-
-# Floats that span this much are grey levels already, perhaps with noise or drawn from a prior.
-_GREY_SPANS = (4, 4 * 255)
-
-
-def training_levels(images: Iterable[ArrayLike], data_range: float | None = None) -> Levels:
-    """Return `find_levels` for images of one dtype, unless they are in grey levels already.
-
-    Those keep their units, since a model is to describe images in the units that it was given.
-    """
-    least, most, whole = np.inf, -np.inf, True
-
-    def watched() -> Iterable[NDArray[Any]]:
-        nonlocal least, most, whole
-        for image in images:
-            array = as_array("a training image", image)
-            if array.size:
-                least, most = min(least, float(array.min())), max(most, float(array.max()))
-            whole = array.dtype.kind != "f"
-            yield array
-
-    stream = watched()
-    levels = find_levels(stream, data_range)
-    if data_range is not None:
-        for _ in stream:
-            pass
-        # Noise may take floats past their range, but not by as much as the range itself.
-        margin = 0 if whole else levels.span
-        if least < -levels.span or most > levels.span + margin:
-            raise InputError(
-                f"the training images span {least:g} to {most:g}, but data_range is {levels.span:g}"
-            )
-    elif levels.measured:
-        fits = (
-            least >= 0 and most <= 255 if whole else _GREY_SPANS[0] < most - least < _GREY_SPANS[1]
-        )
-        return Levels(0.0, 255.0) if fits else levels
-    return levels
 
 
 def _in_grey_levels(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args, get_origin, get_type_hints
 
+import numpy as np
+
 from mrf.errors import InputError
 
 _RANGES = {
@@ -130,7 +132,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, kind in get_type_hints(Settings).items():
-            value = getattr(self, name)
+            if isinstance(value := getattr(self, name), np.generic):
+                object.__setattr__(self, name, value := value.item())
             if get_origin(kind) is Literal:
                 if value not in get_args(kind):
                     raise InputError(

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from mrf.arguments import as_path
 from mrf.errors import InputError
 from mrf.files import atomic_path
 from mrf.learning.checkpoints import resume, save_checkpoint
@@ -36,10 +37,6 @@ def _write_history(path: str | os.PathLike[str], rows: list[list[float]], plan: 
     columns += [f"c_{i}" for i in range(plan.size**2)]
     with atomic_path(path) as partial:
         np.savetxt(partial, rows, "%.8g", ",", header=",".join(columns), comments="")
-
-
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
 
 
 # BLAS rounds differently on different numbers of threads, and the matrices here are small.
@@ -82,11 +79,10 @@ def train(
     first = None if start is None else load(start)
     if first:
         settings = {"size": first.size, "count": first.count} | settings
-    # A NumPy scalar counts as the Python number that it holds.
-    plan = Settings(**{name: _plain(value) for name, value in settings.items()})
+    plan = Settings(**settings)
     for name, path in ("checkpoint", checkpoint), ("history", history):
-        if path is not None and not isinstance(path, str | os.PathLike):
-            raise InputError(f"{name} must be a path, not {path!r}")
+        if path is not None and not (folder := as_path(name, path).parent).is_dir():
+            raise InputError(f"cannot write the {name} {path}: there is no folder {folder}")
     kind = GateTrainer if plan.states else ExpertTrainer
     trainer = kind(TrainingSet(images, plan.mirror, data_range), plan, first, threads)
     record = asdict(plan) | {"images_sha256": trainer.data.digest()}

@@ -3,12 +3,13 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
+from mrf.arguments import as_array, as_floats, as_integer, require_choice
 from mrf.errors import InputError
 
 #: Precision of the broad Gaussian that makes the density normalisable.
@@ -49,8 +50,11 @@ class Field(ABC):
     PATIENCE = 1
 
     def __init__(self, filters: ArrayLike, settings: Mapping[str, Any] | None) -> None:
-        self.filters = np.array(filters, dtype=float)
+        self.filters = as_floats("filters", filters).copy()
+        if not isinstance(settings, Mapping | None):
+            raise InputError(f"settings must be a mapping, not {settings!r}")
         self.settings = dict(settings or {})
+        as_integer("settling_size", self.settings.get("settling_size") or 0, 0)
         shape = self.filters.shape
         if len(shape) != 3 or shape[1] != shape[2] or 0 in shape:
             raise InputError(f"filters must have shape (count, size, size), not {shape}")
@@ -102,20 +106,49 @@ class Field(ABC):
         Between them, the logarithms of the components' heights and precisions move in lines.
         """
 
+    def _grey(self, images: ArrayLike, boundary: Boundary) -> NDArray[np.float64]:
+        """Check (..., H, W) images."""
+        require_choice("boundary", boundary, get_args(Boundary))
+        pixels = as_floats("the image", images)
+        shape = pixels.shape
+        # Colour would pass for a stack of H images that are three or four pixels wide.
+        if len(shape) > 2 and shape[-1] in (3, 4) and min(shape[-3:-1]) > 2 * shape[-1]:
+            raise InputError(
+                f"a model describes grey images, but shape {shape} is that of colour: convert it "
+                "to grey, or move the channels to the front"
+            )
+        if len(shape) < 2 or min(shape[-2:]) < (1 if boundary == "toroidal" else self.size):
+            raise InputError(
+                f"images must have shape (..., H, W) and be at least as large as the "
+                f"{self.size}×{self.size} filters, not {shape}"
+            )
+        if not np.isfinite(pixels).all():
+            raise InputError("the image has NaN or infinite pixels")
+        return pixels
+
+    def _squares(self, responses: ArrayLike, shared: bool = False) -> NDArray[Any]:
+        """Return the squares of (..., F) responses, or of one that all filters may share."""
+        values = as_array("responses", responses)
+        if values.shape[-1:] != (self.count,) and not (shared and values.shape[-1:] in [(), (1,)]):
+            raise InputError(f"responses must have shape (..., {self.count}), not {values.shape}")
+        return np.square(values if values.dtype.kind == "f" else values.astype(float))
+
     def responses(self, images: ArrayLike, boundary: Boundary = "free") -> NDArray[np.float64]:
         """Return f_iᵀ x_c for (..., H, W) images, as (..., rows, columns, F)."""
-        windows = cliques(np.asarray(images, dtype=float), self.size, boundary, self.stride)
+        windows = cliques(self._grey(images, boundary), self.size, boundary, self.stride)
         return np.tensordot(windows, self.filters, axes=([-2, -1], [1, 2]))
 
     def energy(self, images: ArrayLike, boundary: Boundary = "free") -> NDArray[np.float64]:
         """Return E(x) = -log p(x) - log Z for each of the (..., H, W) images."""
-        pixels = np.asarray(images, dtype=float)
+        pixels = self._grey(images, boundary)
         log_potentials = self.log_clique_potentials(self.responses(pixels, boundary))
         return EPSILON / 2 * (pixels**2).sum((-2, -1)) - log_potentials.sum((-2, -1))
 
     def energy_gradient(self, image: ArrayLike, boundary: Boundary = "free") -> NDArray[np.float64]:
         """Return ∂E/∂x for one (H, W) image."""
-        pixels = np.asarray(image, dtype=float)
+        pixels = self._grey(image, boundary)
+        if pixels.ndim != 2:
+            raise InputError(f"the image must be grey, of shape (H, W), not {pixels.shape}")
         responses = self.responses(pixels, boundary)
         numbers = np.arange(pixels.size).reshape(pixels.shape)
         members = cliques(numbers, self.size, boundary, self.stride)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mrf.arguments import as_floats
 from mrf.errors import InputError
 from mrf.model.base import Field, draw_components, normalised
 
@@ -42,8 +43,8 @@ class FieldOfExperts(Field):
         settings: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__(filters, settings)
-        self.variances = np.array(variances, dtype=float)
-        self.weights = np.array(weights, dtype=float)
+        self.variances = as_floats("variances", variances).copy()
+        self.weights = as_floats("weights", weights).copy()
         self._check()
         totals = self.weights.sum(axis=1, keepdims=True)
         # Rows that already sum to 1 stay as they are, so that a saved model loads bit for bit.
@@ -76,7 +77,7 @@ class FieldOfExperts(Field):
     def _log_components(self, responses: ArrayLike) -> NDArray[np.float64]:
         with np.errstate(divide="ignore"):
             log_heights = np.log(self.weights / np.sqrt(2 * np.pi * self.variances))
-        return log_heights - np.square(responses)[..., None] / (2 * self.variances)
+        return log_heights - self._squares(responses, shared=True)[..., None] / (2 * self.variances)
 
     def log_clique_potentials(self, responses: ArrayLike) -> NDArray[np.float64]:
         """See `Field.log_clique_potentials`."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from mrf.arguments import as_floats
 from mrf.errors import InputError
 from mrf.model.base import Field, draw_components, normalised
 
@@ -55,8 +56,8 @@ class GatedField(Field):
         settings: Mapping[str, Any] | None = None,
     ) -> None:
         super().__init__(filters, settings)
-        self.precisions = np.array(precisions, dtype=float)
-        self.log_weights = np.array(log_weights, dtype=float)
+        self.precisions = as_floats("precisions", precisions).copy()
+        self.log_weights = as_floats("log_weights", log_weights).copy()
         shapes = self.precisions.shape, self.log_weights.shape
         if self.states == 0 or shapes != ((self.states, self.count), (self.states,)):
             raise InputError(
@@ -80,7 +81,7 @@ class GatedField(Field):
         return self.log_weights.size
 
     def _log_components(self, responses: ArrayLike) -> NDArray[np.float64]:
-        return self.log_weights - np.square(responses) @ self.precisions.T / 2
+        return self.log_weights - self._squares(responses) @ self.precisions.T / 2
 
     def responsibilities(self, responses: ArrayLike) -> NDArray[np.float64]:
         """Return p(state g | r) for responses of shape (..., F), as (..., G)."""

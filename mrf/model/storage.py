@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mrf.arguments import as_integer, as_path
 from mrf.errors import InputError
 from mrf.files import atomic_path
 from mrf.model.base import Field
@@ -32,8 +33,18 @@ def save(model: Field, path: str | os.PathLike[str]) -> None:
     kind = next(kind for kind in FORMATS if isinstance(model, FORMATS[kind][0]))
     document = {"format": kind, "format_version": FORMAT_VERSION, "settings": model.settings}
     document |= {name: np.asarray(getattr(model, name)).tolist() for name in FORMATS[kind][1]}
-    with atomic_path(path) as partial:
-        partial.write_text(json.dumps(document, indent=1) + "\n")
+    try:
+        text = json.dumps(document, indent=1, default=_as_json)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the model's settings cannot be stored as JSON: {error}") from error
+    with atomic_path(as_path("path", path)) as partial:
+        partial.write_text(text + "\n")
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    raise TypeError(f"they hold a {type(value).__name__}")
 
 
 def load_experts(source: Field | str | os.PathLike[str]) -> FieldOfExperts:
@@ -47,6 +58,8 @@ def load(source: Field | str | os.PathLike[str]) -> Field:
     """Return the shipped model of that name, or the model in that file. A model passes through."""
     if isinstance(source, Field):
         return source
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"model must be a model, a shipped name or a path, not {source!r}")
     path = _SHIPPED / f"{source}.json" if source in shipped_models() else Path(source)
     if not path.is_file():
         raise InputError(
@@ -56,13 +69,15 @@ def load(source: Field | str | os.PathLike[str]) -> Field:
         document = json.loads(path.read_bytes())
         if document["format"] not in FORMATS:
             raise ValueError(f"its format is {document['format']!r}")
-        version = document["format_version"]
+        version = as_integer("format_version", document["format_version"], 1)
         if version <= FORMAT_VERSION:
             kind, names = FORMATS[document["format"]]
             return kind(**{name: document[name] for name in (*names, "settings")})
     except KeyError as error:
         raise InputError(f"{path} is damaged or not a model file: it lacks {error}") from error
-    except (TypeError, ValueError) as error:
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"{path} is damaged or not a model file: {error}") from error
     raise InputError(
         f"{path} has format version {version}, and this release reads up to {FORMAT_VERSION}: "

@@ -1,12 +1,13 @@
 """Drawing images from the prior."""
 
 import os
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tqdm import trange
 
+from mrf.arguments import as_flag, as_floats, as_integer, require_choice
 from mrf.errors import InputError
 from mrf.model.base import Boundary, Field
 from mrf.model.storage import load
@@ -55,9 +56,18 @@ def sample_chains(
 
     The other arguments are those of `sample`.
     """
-    prior, rng, solver = load(model), np.random.default_rng(seed), prior_solver(threads)
-    if len(shape) != 2 or min(*shape, chains, draws, spacing, burn_in) < 1:
-        raise InputError("the two sides, the number of samples and the sweeps must be at least 1")
+    prior, solver = load(model), prior_solver(threads)
+    rng, progress = (
+        np.random.default_rng(as_integer("seed", seed, 0)),
+        as_flag("progress", progress),
+    )
+    require_choice("boundary", boundary, get_args(Boundary))
+    if not np.iterable(shape) or len(sides := list(shape)) != 2:
+        raise InputError(f"shape must be (height, width), not {shape!r}")
+    shape = as_integer("the height", sides[0], 1), as_integer("the width", sides[1], 1)
+    chains = as_integer("the number of samples", chains, 1)
+    burn_in = as_integer("the number of sweeps", burn_in, 1)
+    draws, spacing = as_integer("draws", draws, 1), as_integer("spacing", spacing, 1)
     if min(shape) < prior.size:
         raise InputError(
             f"samples must be at least as large as the {prior.size}×{prior.size} filters"
@@ -67,7 +77,7 @@ def sample_chains(
             f"the samples may hold at most {MAX_SAMPLED_PIXELS // 10**6} megapixels in all"
         )
     if start is not None:
-        images = np.array(start, np.float32)
+        images = as_floats("start", start).astype(np.float32)
         if images.shape != (chains, *shape) or not np.isfinite(images).all():
             raise InputError(
                 f"start must be finite and of shape {(chains, *shape)}, not {images.shape}"

@@ -157,8 +157,9 @@ def test_a_runaway_is_an_error(photograph):
 @pytest.mark.parametrize(
     ("scale", "settings", "cause"),
     [
-        (1 / 255, {}, "grey levels"),
-        (257, {}, "grey levels"),
+        (0, {}, "all but flat"),
+        (257, {"data_range": 255}, "data_range is 255"),
+        (1, {"checkpoint": 3}, "must be a path"),
         (np.nan, {}, "9216 NaN"),
         (1, {"patch_size": 100}, "at least 100×100"),
         (1, {"persistent": False}, "boundary"),
