@@ -20,6 +20,8 @@ _STRAY_SHARE = 0.001
 # Fewer distinct values than this are a drawing's inks, of which none is a filler.
 _FEWEST_SHADES = 16
 
+# The grey levels that a noisy image is to span. Too little contrast costs less than too much.
+_NOISY_SPAN = 128
 # In grey levels: noise much fainter than this falls below the priors' narrowest states.
 _FAINTEST_NOISE = 4.0
 # In grey levels squared: where noise × contrast is larger, their widest states blunt edges.
@@ -68,14 +70,14 @@ class Levels:
     def scale(self, sigma: float = 0.0) -> float:
         """Return the image's own units in one grey level, under noise of this σ.
 
-        Measured levels are magnified where the noise would be too faint for the prior to remove.
+        A measured span is given less contrast, unless that leaves the noise too faint to remove.
         """
         if not (self.measured and sigma):
             return self.span / 255
         # A few pixels may span less than their noise does.
         span = max(self.span, 4 * sigma)
         finest = np.sqrt(sigma) * np.sqrt(span / _MOST_NOISE_TIMES_CONTRAST)
-        return float(max(min(span / 255, sigma / _FAINTEST_NOISE), finest))
+        return float(max(min(span / _NOISY_SPAN, sigma / _FAINTEST_NOISE), finest))
 
     def to_grey(self, pixels: ArrayLike, scale: float | None = None) -> NDArray[np.float32]:
         """Return `pixels` in grey levels, with outliers pulled in to `reach`."""

@@ -15,7 +15,7 @@ from mrf.restoration.inputs import Pixels
 from mrf.restoration.options import SCHEDULES, Options
 from mrf.restoration.problem import posterior_samplers
 from mrf.restoration.result import Posterior, output_bounds
-from mrf.restoration.scene import Scene, build_scene
+from mrf.restoration.scene import ROUNDING_NOISE, Scene, build_scene
 from mrf.restoration.sigma import as_reported
 from mrf.sampling.solver import Images
 from mrf.sampling.tiled import NARROW_TILE, TileSolver
@@ -54,16 +54,12 @@ def restore(
     exact = _laid_out(scene.exact, pixels.shape)
     mean[exact] = draws[:, exact] = pixels.data[exact]
     if options.kernel is None:
-        std[exact] = np.broadcast_to(
-            sigmas if scene.sigma else 0.0, (*pixels.shape, 1)[:3]
-        ).reshape(pixels.shape)[exact]
-    used = (
-        np.maximum(sigmas, scene.sigma * scene.scales.min())
-        if options.kernel is not None
-        else sigmas
-    )
+        noise = np.broadcast_to((sigmas if scene.sigma else 0.0), np.atleast_3d(std).shape)
+        std[exact] = noise.reshape(std.shape)[exact]
+    else:
+        sigmas = np.maximum(sigmas, ROUNDING_NOISE * levels.scale())
     return Posterior(
-        mean, std, draws, as_reported(used), averages.sweeps,
+        mean, std, draws, as_reported(sigmas), averages.sweeps,
         averages.mc_error * float(scene.scales.mean()), averages.rhat, averages.converged, levels,
         pixels.dtype, output_bounds(pixels, levels),
     )  # fmt: skip

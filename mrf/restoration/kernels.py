@@ -2,7 +2,7 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy import ndimage
+from scipy import ndimage, special
 
 from mrf.arguments import as_array
 from mrf.errors import InputError
@@ -78,35 +78,33 @@ def _corner_origin(taps: Taps) -> NDArray[np.intp] | None:
     )
 
 
+def _rim_noise(taps: Taps) -> float:
+    """Return the σ of a measured kernel's noise, which unlike a tail or a ring has no symmetry."""
+    if min(taps.shape) == 1:
+        return 0.0
+    edges = taps[0], taps[-1, ::-1], taps[:, 0], taps[::-1, -1]
+    ripples = np.concatenate([np.diff(edge, 3) for edge in edges]) / np.sqrt(20)
+    mismatch = np.concatenate([edges[0] - edges[1], edges[2] - edges[3]]) / np.sqrt(2)
+    return min(np.median(np.abs(part)) for part in (ripples, mismatch)) / special.ndtri(0.75)
+
+
 def _without_background(taps: Taps) -> Taps:
     """Subtract the level of a flat rim. One that still falls outwards is the kernel's own tail."""
     sides = [side for side in taps.shape if side > 1]
     if not sides or min(sides) < _SMALLEST_WITH_BACKGROUND:
         return taps
-    insets = [np.minimum(np.arange(n), np.arange(n)[::-1]) for n in sides]
-    grid = np.reshape(np.meshgrid(*insets, indexing="ij"), (len(sides), *taps.shape))
-    depth, along = grid.min(axis=0), grid.max(axis=0)
-    rim = depth == 0
-    corners = taps[rim & (along <= along.max() // 3)]
-    flanks = (
-        taps[rim & (along >= along.max() - along.max() // 3)]
-        if len(sides) == 2
-        else taps[depth == 1]
-    )
-    level = float(np.median(corners))
-    # Second differences along the rim see its noise, and little of a smooth tail.
-    edges = [taps[0], taps[-1], taps[:, 0], taps[:, -1]] if len(sides) == 2 else [taps.ravel()]
-    bends = np.concatenate([np.diff(edge, 2) for edge in edges])
-    noise = 1.4826 * float(np.median(np.abs(bends))) / np.sqrt(6)
-
-    inverted = level - taps.min() > 3 * (taps.max() - level)
+    insets = [np.minimum(np.arange(side), np.arange(side)[::-1]) for side in sides]
+    depth = np.min(np.meshgrid(*insets, indexing="ij"), axis=0).reshape(taps.shape)
+    rim = depth < (1 if len(sides) == 2 else 2)
+    level, noise = float(np.median(taps[rim])), _rim_noise(taps)
+    inverted = level - taps[~rim].min() > 3 * (taps.max() - level)
     heights = level - taps if inverted else taps - level
-    slope = abs(np.median(flanks) - level) - 3 * noise * np.sqrt(1 / corners.size + 1 / flanks.size)
-    inner = abs(np.median(taps[depth == 1]) - level)
-    flat = slope <= 0.1 * min(abs(level), heights.max()) and heights.max() > 8 * noise
-    if not flat or not ((inverted and len(sides) == 2) or inner <= 0.15 * heights.max()):
+    contrast = heights[~rim].max()
+    flat = np.quantile(np.abs(heights[rim]), 0.85) <= 0.1 * min(abs(level), contrast) + 3 * noise
+    wide = abs(np.median(heights[depth == 1])) <= 0.15 * contrast
+    if not (flat and contrast > 8 * noise and (wide or (inverted and len(sides) == 2))):
         return taps
-    if not inverted and abs(level) * taps.size <= _FAINT * heights.sum():
+    if not inverted and (abs(level) + noise) * taps.size <= _FAINT * heights.sum():
         return taps
     # Summed over the whole array, the background's noise could outweigh the kernel.
     body = ndimage.binary_propagation(heights > 5 * noise, np.ones((3, 3)), heights > 2 * noise)

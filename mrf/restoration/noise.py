@@ -52,8 +52,11 @@ def estimate_sigma(image: ArrayLike, data_range: float | None = None) -> float:
     return noise_level(pixels, levels)
 
 
-def noise_level(pixels: Pixels, levels: Levels) -> float:
-    """Return the σ of white noise, in the image's own units."""
+def noise_level(pixels: Pixels, levels: Levels, blurred: bool = False) -> float:
+    """Return the σ of white noise, in the image's own units.
+
+    Deblurring amplifies any noise that is overlooked, so with `blurred` the estimate errs high.
+    """
     planes, missing = distinct_channels(pixels), missing_pixels(pixels)
     if planes[0].size - (0 if missing is None else missing.sum()) < _FEWEST_PIXELS:
         return 0.0
@@ -65,12 +68,12 @@ def noise_level(pixels: Pixels, levels: Levels) -> float:
         ends = values.min(initial=np.inf), values.max(initial=-np.inf)
         return values, (values == ends[0]) | (values == ends[1]), overlap
 
-    variance = _in_flat_patches(*sampled(_PATCH_SIDE))
+    variance = _in_flat_patches(*sampled(_PATCH_SIDE), blurred)
     in_gaps, room = _in_quiet_blocks(*sampled(_BLOCK_SIDE)[:2])
     if in_gaps and not 0 < 0.8 * variance < in_gaps:
-        if room >= _LEAST_ROOM:
+        if room >= _LEAST_ROOM or (blurred and not variance):
             variance = in_gaps
-        elif in_gaps < variance / 4:
+        elif in_gaps < variance / 4 and not blurred:
             variance = 0.0
     return float(np.sqrt(variance)) * levels.scale()
 
@@ -109,7 +112,9 @@ def _clipped_in_clumps(clipped: NDArray[np.bool_], shares: Floats) -> NDArray[np
     return (shares > _HARDLY_CLIPPED) & (changes < 0.8 * 2 * shares * (1 - shares))
 
 
-def _in_flat_patches(patches: Floats, clipped: NDArray[np.bool_], overlap: float) -> float:
+def _in_flat_patches(
+    patches: Floats, clipped: NDArray[np.bool_], overlap: float, blurred: bool
+) -> float:
     """Return σ² from the spectrum of the flattest patches, which suits photographs and textures."""
     shares = clipped.mean(axis=(1, 2))
     usable = (shares <= _MOSTLY_CLIPPED) & (np.ptp(patches, axis=(1, 2)) > 0)
@@ -122,11 +127,11 @@ def _in_flat_patches(patches: Floats, clipped: NDArray[np.bool_], overlap: float
         return 0.0
     patches, shares = patches[usable], shares[usable]
     patches /= np.sqrt(_clipped_variance(shares))[:, None, None]
-    variance = noise_floor(patches, overlap)
+    variance = noise_floor(patches, overlap, blurred)
     # Clipping is only roughly undone, so patches without it are better unless they hold more.
     clear = shares <= _HARDLY_CLIPPED
     if _LEAST_SHARE < clear.mean() < 1:
-        unclipped = noise_floor(patches[clear], overlap)
+        unclipped = noise_floor(patches[clear], overlap, blurred)
         return unclipped if 0 < unclipped < 1.4 * variance else variance
     return variance
 

@@ -18,11 +18,12 @@ _LEAST_NOISE = 0.15
 Floats = NDArray[np.float64]
 
 
-def noise_floor(patches: Floats, overlap: float) -> float:
+def noise_floor(patches: Floats, overlap: float, blurred: bool) -> float:
     """Return σ² for (count, H, W) patches, of which `overlap` share each pixel.
 
     Patches are chosen by their coarse detail and measured by their fine detail. White noise is
-    independent across the cosine transform, so that choice adds no bias.
+    independent across the cosine transform, so that choice adds no bias. A `blurred` image has
+    little fine detail of its own, so none is subtracted.
     """
     count, height, width = patches.shape
     waves = fft.dctn(patches, axes=(1, 2), norm="ortho").reshape(count, -1)
@@ -39,6 +40,8 @@ def noise_floor(patches: Floats, overlap: float) -> float:
     detail = waves[chosen][:, fine]
     # Overlapping patches count for less, though scattered ones cover more than their share.
     independent = min(2 * len(chosen) / overlap + 1, len(chosen))
+    if blurred:
+        return min(_power(detail), _quietest_directions(detail, independent))
     variance = min(
         _spectral_floor(detail, frequencies[fine], independent),
         np.inf if flat >= fewest else _floor_of_contrast(detail, roughness[chosen]),

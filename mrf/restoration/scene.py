@@ -45,7 +45,8 @@ def build_scene(
         sigmas = np.maximum(sigmas, ROUNDING_NOISE * levels.scale())
     floored = np.maximum(sigmas, _QUIETEST_CHANNEL * sigmas.max())
     common = float(floored[0] if np.ptp(floored) == 0 else np.mean(floored**-2) ** -0.5)
-    scale = levels.scale(0.0 if blurred else common)
+    # A blur leaves more to the prior, which more contrast would mislead.
+    scale = max(levels.scale(common), levels.scale() if blurred else 0.0)
     scales = scale * np.broadcast_to(floored / common if common else 1.0, len(values))
     sigma = common / scale if common / scale > _NEGLIGIBLE_NOISE else 0.0
 
@@ -56,6 +57,9 @@ def build_scene(
         known = values[channel] if missing is None else np.where(missing, 0, values[channel])
         planes[channel] = levels.to_grey(known, own_scale)
         limits[:, channel, 0, 0] = np.where(np.isinf(ends), ends, levels.to_grey(ends, own_scale))
+
+    if levels.measured:
+        sigma, planes, limits = _snapped(sigma, planes, limits)
 
     outliers = _outliers(values, levels)
     noiseless = (sigmas < floored) & (not blurred) | (sigma == 0)
@@ -73,6 +77,19 @@ def build_scene(
     low, high = limits
     return Scene(
         planes, unseen if unseen.any() else None, exact, sigma, (low, high), scales[:, None, None]
+    )
+
+
+def _snapped(sigma: float, planes: Images, limits: Images) -> tuple[float, Images, Images]:
+    """Round far below what matters, so that the same data in other units give the same chains."""
+    sigma = float(f"{sigma:.3g}")
+    step = np.float32(min(sigma or 1, 1) / 16)
+    # Whole numbers would often land exactly halfway, and then go either way.
+    threshold = np.float32(0.4871)
+    return (
+        sigma,
+        np.floor(planes / step + threshold) * step,
+        np.floor(limits / step + threshold) * step,
     )
 
 

@@ -61,9 +61,10 @@ def restore_planes(
 
     every = range(len(planes))
     shared = read_levels(read(every), levels, data_range, clipped)
-    spread = np.array(every[:: -(-len(planes) // _PLANES_FOR_NOISE)])
     if sigma is None:
-        sigmas = np.array([0.0 if options.inpainting else _noise(read(spread.tolist()), shared)])
+        some = read(every[:: -(-len(planes) // _PLANES_FOR_NOISE)])
+        blurred = options.kernel is not None
+        sigmas = np.array([0.0 if options.inpainting else _noise(some, shared, blurred)])
     else:
         middle = next(read([len(planes) // 2]))
         check_fit(middle, shared)
@@ -77,9 +78,9 @@ def restore_planes(
     return results()
 
 
-def _noise(planes: Iterable[Pixels], levels: Levels) -> float:
+def _noise(planes: Iterable[Pixels], levels: Levels, blurred: bool) -> float:
     """Return the median noise level of the planes that are not blank."""
-    found = [noise_level(plane, levels) for plane in planes if plane.min() < plane.max()]
+    found = [noise_level(plane, levels, blurred) for plane in planes if plane.min() < plane.max()]
     return median_low(found or [0.0])
 
 

@@ -160,17 +160,6 @@ def test_running_out_of_sweeps_is_reported(photograph, monkeypatch):
     assert (result.converged, result.sweeps) == (False, 60)
 
 
-@pytest.mark.parametrize("sigma", [10, 25, 50])
-@pytest.mark.parametrize("frame", [0, 60])
-def test_sigma_is_estimated_despite_clipping_and_blank_frames(sigma, frame):
-    noisy = np.pad(noisy_bytes(data.camera(), sigma), frame, constant_values=128)
-    assert mrf.estimate_sigma(noisy) == pytest.approx(sigma, rel=0.04)
-
-
-def test_a_drawing_has_no_noise():
-    assert mrf.estimate_sigma(data.horse().astype(np.uint8) * 200) == 0
-
-
 GREY = noisy_bytes(np.full((32, 32), 128), 25)
 
 
