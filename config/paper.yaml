@@ -1,4 +1,6 @@
-# The full reproduction of Gao & Roth (2012). config/README.md explains each key.
+# The reproduction of Gao & Roth (2012). config/README.md explains each key.
+
+study: paper
 
 images:
   train: {source: bsds300}
@@ -8,7 +10,23 @@ images:
 patches: {count: 20000, size: 48}
 
 models:
-  pairwise: {pairwise: true, updates: 4000, settling: 0.7}
+  # Every PCD model has this one recipe, and differs only in its filters.
+  pcd-3x3-8: {<<: &recipe {updates: 10000, settling: 0.6, ridge: 0.0003}, size: 3, count: 8}
+  pcd-5x5-8: {<<: *recipe, size: 5, count: 8}
+  pcd-5x5-16: {<<: *recipe, size: 5, count: 16}
+  pairwise: {<<: *recipe, pairwise: true}
+  pcd-3x3-fixed: {<<: *recipe, filters_from: cd-3x3-8, learn_filters: false}
+  # These two hold other people's filters, so they are neither committed nor shipped.
+  pcd-3x3-fixed-2010: {<<: *recipe, filters_from: schmidt-2010, learn_filters: false}
+  pcd-5x5-16-fixed-2012: {<<: *recipe, filters_from: gao-roth-2012, learn_filters: false}
+  # The paper's procedure with none of our stabilisers. It gives no step sizes, so those are ours.
+  pcd-3x3-8-as-written:
+    <<: &written
+      {optimiser: momentum, weight_rate: 1.0, filter_rate: 0.3, scales: coarse, whiten: false,
+       damping: false, rescaling: false, averaging: false, settling: 0.0, patches: 1000}
+    size: 3
+    count: 8
+    updates: 10000
   # The procedure of Schmidt, Gao and Roth (2010).
   cd-3x3-8:
     size: 3
@@ -26,144 +44,75 @@ models:
     settling: 0.0
     chains: 20
     updates: 3000
-  # Denoising quality is reached in a few thousand updates. The rest settle the samples' contrast.
-  pcd-3x3-fixed: {filters_from: cd-3x3-8, learn_filters: false, updates: 18000, settling: 0.93}
-  pcd-3x3-8: {size: 3, count: 8, updates: 18000, settling: 0.8}
-  pcd-5x5-8: {size: 5, count: 8, dither: 3.0, ridge: 0.0003, updates: 15000, settling: 0.6}
-  pcd-5x5-16:
-    {size: 5, count: 16, dither: 1.5, ridge: 0.0003, scales: narrow, chains: 64, patch_size: 32,
-     updates: 23000, settling: 0.15, calibration: 9000, settling_size: 32}
+
+calibration:
+  images: 8
+  settings:
+    nlsc: {radius: [4, 8, 16, 32]}
+    roth-black: {steps: [150, 225, 300, 450]}
 
 denoising:
   protocols: [8bit]
   sigmas: [25]
-  quality: paper
+  quality: standard
+  batch: 17
   methods:
     - pairwise
     - roth-black
     - cd-3x3-8
     - pcd-3x3-fixed
+    - schmidt-2010
+    - pcd-3x3-fixed-2010
+    - pcd-3x3-8-as-written
     - pcd-3x3-8
     - pcd-5x5-8
-    # At "paper", Monte Carlo error costs as much as this model gains over the one before.
-    - {use: pcd-5x5-16, quality: precise}
+    - pcd-5x5-16
+    - pcd-5x5-16-fixed-2012
     - bls-gsm
     - nlsc
-    - epll
     - bm3d
 
-# The base model is trained in full from each seed. The variants train briefly, as "brief" does.
+statistics:
+  models: [schmidt-2010]
+  patches: 10000
+  size: 48
+  # A chain takes about 1000 sweeps to forget its contrast.
+  toroidal: {chains: 16, burn_in: 2000, draws: 80, spacing: 200}
+  fixed: {chains: 128, burn_in: 500, draws: 10, spacing: 50, discard: 10}
+  groups: 1
+
+# Sections 3.1 and 3.2. The three share their optimiser, scales, start, length and number of sweeps.
+controlled:
+  base: pcd-3x3-8
+  with_base: false
+  variants:
+    pcd-torus: &brief {updates: 2500, chains: 16}
+    pcd-fixed-border: {<<: *brief, boundary: fixed}
+    cd: {<<: *brief, boundary: fixed, persistent: false}
+  controls: {cd: pcd-fixed-border}
+  quality: fast
+  batch: 34
+  samples:
+    toroidal: &short {burn_in: 1000, draws: 30, spacing: 70}
+    fixed: {chains: 64, burn_in: 200, draws: 5, spacing: 50}
+
 ablation:
   base: pcd-3x3-8
-  control: brief
+  with_base: false
   variants:
-    brief: &brief {updates: 1500, settling: 0.3, patch_size: 32}
-    # The paper's four changes
-    no-persistence: {<<: *brief, persistent: false, boundary: fixed}
-    fixed-border: {<<: *brief, boundary: fixed}
-    no-normalisation: {<<: *brief, normalise_filters: false}
-    uniform-start: {<<: *brief, initialisation: uniform}
-    # Ours
+    brief: *brief
+    # Our stabilisers
     no-natural-gradient: {<<: *brief, optimiser: adam}
     no-damping: {<<: *brief, damping: false}
     no-rescaling: {<<: *brief, rescaling: false}
     no-averaging: {<<: *brief, averaging: false}
     no-whitening: {<<: *brief, whiten: false}
     coarse-scales: {<<: *brief, scales: coarse}
-    # Only the 5×5 models use this one, so here it is turned on.
-    dither: {<<: *brief, dither: 3.0}
-  seeds: [0, 1, 2]
-  images: 5
+    # Sections 3.3 and 3.4, under the optimiser that the paper describes
+    written: {<<: [*brief, *written]}
+    written-no-normalisation: {<<: [*brief, *written], normalise_filters: false}
+    written-uniform-start: {<<: [*brief, *written], initialisation: uniform}
+  controls: {written-no-normalisation: written, written-uniform-start: written}
+  images: 4
   quality: fast
-
-restoration:
-  model: pcd-5x5-16
-  images: 6
-  quality: standard
-
-statistics:
-  patches: 10000
-  size: 48
-  # A chain takes about 1000 sweeps to forget its contrast.
-  toroidal: {chains: 16, burn_in: 3000, draws: 110, spacing: 200}
-  fixed: {chains: 256, burn_in: 500, draws: 10, spacing: 50, discard: 10}
-  # A KL of 0.002 takes thousands of independent samples to resolve.
-  groups: {best: 6, pcd-5x5-16: 10, pcd-5x5-8: 1, pairwise: 1}
-
-beyond:
-  # Each candidate changes one thing, and what that thing needs. docs/beyond.md has the results.
-  candidates:
-    experts:
-      set: {size: 5, count: 16, dither: 3.0, updates: 1000, settling: 0.0, patch_size: 32}
-    gated: {from: experts, set: {states: 16, count: 24, filter_rate: 0.04}}
-    larger: {from: gated, set: {size: 6, count: 48}}
-    stride-3: {from: larger, set: {stride: 3, patch_size: 33}}
-    stride-4: {from: stride-3, set: {size: 8, stride: 4, count: 64, patch_size: 32}}
-    states-64: {from: stride-4, set: {states: 64}}
-    no-dither: {from: states-64, set: {dither: 0.0}}
-    mirrored: {from: states-64, set: {mirror: true}}
-    filters-128: {from: mirrored, set: {count: 128}}
-    states-256: {from: filters-128, set: {states: 256}}
-    longer: {from: states-256, set: {updates: 3000}}
-  best:
-    {size: 8, stride: 4, count: 128, states: 384, dither: 3.0, mirror: true, filter_rate: 0.04,
-     updates: 14000, settling: 0.2, settling_size: 24}
-  beside: [pcd-5x5-16, bls-gsm, epll, bm3d]
-  sigmas: [15, 25, 50]
-  # "standard" loses 0.06 dB less to Monte Carlo error, and takes 2.5 times as long.
-  quality: fast
-
-likelihood:
-  tori:
-    - {side: 16, chains: 16, steps: 600}
-    - {side: 32, chains: 8, steps: 1000}
-    - {side: 64, chains: 3, steps: 6000}
-  burn_in: 1000
-
-causal:
-  models:
-    # The chapter's size: 24 neighbours and 8 components.
-    mcgsm: {pixels: 4000000, epochs: 20, iterations: 50}
-    mcgsm-multiscale: {levels: 3, reach: 2, features: 64, pixels: 1500000, epochs: 15, iterations: 10}
-    mcgsm-large:
-      {reach: 4, components: 64, scales: 2, features: 48, pixels: 4000000, epochs: 15, iterations: 0}
-  textures: {reach: 6, components: 16, features: 48, epochs: 150, iterations: 20}
-
-densities:
-  bsds300:
-    epll: mog
-    ensembles: {ensemble: [mcgsm, mogsm]}
-    models:
-      pca: {patches: 2000000}
-      ica: &linear {patches: 1000000, steps: 6000}
-      isa: *linear
-      hica: {<<: *linear, layers: 8, later_steps: 1500}
-      l2: *linear
-      lp: *linear
-      lp-nested: *linear
-      oica: {chains: 20000, steps: 8000, scored: 1000}
-      pot: {patches: 1000000, steps: 6000, annealing_steps: 4000}
-      dbn: {patches: 1000000, steps: 6000, scored: 20000}
-      gsm: {patches: 1000000}
-      mog: {components: 200, patches: 8000000}
-      mogsm: {components: 200, scales: 16, patches: 6000000}
-      mcgsm:
-        {patches: 2500000, reach: 4, components: 64, scales: 2, features: 48, pixels: 2000000,
-         epochs: 12, iterations: 0}
-  vanhateren:
-    test_patches: 60000
-    models:
-      pca: {patches: 300000}
-      ica: &wide {patches: 500000, steps: 4000}
-      isa: *wide
-      hica: {<<: *wide, later_steps: 1000}
-      l2: *wide
-      lp: *wide
-      lp-nested: *wide
-      oica: {chains: 12000, steps: 3000, scored: 240}
-      pot: {patches: 500000, steps: 3000, annealing_steps: 2000}
-      dbn: {patches: 500000, scored: 6000}
-      gsm: {patches: 300000, updates: 20}
-      # The chapter's mixtures have 32 components.
-      mog: {components: 32, patches: 1200000, updates: 15}
-      mogsm: {components: 32, scales: 16, patches: 1200000, updates: 15}
+  samples: {toroidal: *short}

@@ -22,10 +22,15 @@ models:
   pcd-3x3-fixed:
     {filters_from: cd-3x3-8, learn_filters: false, updates: 20, chains: 8, patch_size: 16}
   pcd-3x3-8: {size: 3, count: 8, updates: 40, chains: 8, patch_size: 16}
+  # Without MRF_DATA, this one and schmidt-2010 are skipped.
+  pcd-3x3-fixed-2010:
+    {filters_from: schmidt-2010, learn_filters: false, updates: 20, chains: 8, patch_size: 16}
+
+calibration: {images: 1, settings: {roth-black: {steps: [5, 50]}}}
 
 denoising:
   quality: fast
-  methods: [roth-black, cd-3x3-8, pcd-3x3-8, bls-gsm, epll, bm3d]
+  methods: [roth-black, schmidt-2010, cd-3x3-8, pcd-3x3-8, bls-gsm, epll, bm3d]
 
 ablation:
   base: pcd-3x3-8
@@ -36,12 +41,22 @@ ablation:
   images: 1
   quality: fast
 
+controlled:
+  base: pcd-3x3-8
+  variants:
+    cd: {boundary: fixed, persistent: false}
+  seeds: [0]
+  quality: fast
+  samples: {toroidal: {}, fixed: {}}
+
 restoration:
   model: pcd-3x3-8
   images: [astronaut]
   quality: fast
 
 statistics:
+  models: [schmidt-2010]
+  groups: 1
   patches: 40
   size: 24
   toroidal: {chains: 4, burn_in: 20, draws: 8, spacing: 2}

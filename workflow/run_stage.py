@@ -1,6 +1,7 @@
-"""Run one job: python run_stage.py MODULE:FUNCTION SETTINGS FILES THREADS LOG.
+"""Run one job: python run_stage.py CONFIG_DIGEST MODULE:FUNCTION SETTINGS FILES THREADS LOG.
 
-SETTINGS and FILES are JSON, as `plan.jobs.call` writes them.
+SETTINGS and FILES are JSON, as `jobs.call` writes them. Beside its log, a job that succeeds leaves
+a record of the commit and config that made its outputs.
 """
 
 import inspect
@@ -17,6 +18,8 @@ from typing import Any
 
 from mrf.errors import InputError
 from mrf.files import atomic_path
+from mrf_workflow.shared.planning.fingerprint import file_digest
+from mrf_workflow.shared.planning.provenance import commit, write_json
 
 
 def convert(paths: str | list[str], function: Any) -> Any:
@@ -25,7 +28,7 @@ def convert(paths: str | list[str], function: Any) -> Any:
 
 def run(stage: str, settings: dict[str, Any], files: dict[str, Any], threads: int) -> None:
     """Call the stage. Its outputs appear only once it has succeeded."""
-    function = resolve_name(f"stages.{stage}")
+    function = resolve_name(f"mrf_workflow.{stage}")
     if "threads" in inspect.signature(function).parameters:
         settings = settings | {"threads": threads}
     with ExitStack() as stack:
@@ -38,16 +41,18 @@ def run(stage: str, settings: dict[str, Any], files: dict[str, Any], threads: in
 
 
 def main() -> int:
-    stage, settings, files, threads, log = sys.argv[1:]
+    config, stage, settings, files, threads, log = sys.argv[1:]
     os.environ["NUMBA_NUM_THREADS"] = threads
     with Path(log).open("wb") as stream:
         os.dup2(stream.fileno(), sys.stdout.fileno())
         os.dup2(stream.fileno(), sys.stderr.fileno())
     logging.basicConfig(format="%(asctime)s %(message)s")
-    for name in ("mrf", "baselines", "stages"):
+    for name in ("mrf", "baselines", "mrf_workflow"):
         logging.getLogger(name).setLevel(logging.INFO)
 
-    start = time.perf_counter()
+    start, first_commit = time.perf_counter(), commit()
+    record = Path(log).with_suffix(".json")
+    record.unlink(missing_ok=True)
     try:
         run(stage, json.loads(settings), json.loads(files), int(threads))
     except InputError as error:
@@ -56,6 +61,20 @@ def main() -> int:
     seconds, cpu = time.perf_counter() - start, time.process_time()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     gigabytes = peak * (1 if sys.platform == "darwin" else 1024) / 1e9
+    outputs = [
+        path
+        for paths in json.loads(files)["output"].values()
+        for path in ([paths] if isinstance(paths, str) else paths)
+    ]
+    write_json(
+        record,
+        {
+            "commit": first_commit if commit() == first_commit else None,
+            "config": config,
+            "cpu_seconds": round(cpu, 2),
+            "sha256": {path: file_digest(Path(path)) for path in outputs},
+        },
+    )
     print(f"Finished in {seconds:.1f} s ({cpu:.1f} s of CPU), with a peak of {gigabytes:.2f} GB")
     return 0
 

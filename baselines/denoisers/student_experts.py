@@ -20,12 +20,11 @@ _DATA_WEIGHTS = (2.23, 2.55, 3.40, 4.10, 5.25, 5.78, 5.9, 6.11, 6, 6)
 
 # Descent starts with potentials this many σ wide, and narrows them to their true width of 1.
 _FIRST_WIDTH = 0.64
-_NARROWING_STEPS = 300
 _FINAL_STEPS = 25
 
 
 def roth_black(
-    noisy: ArrayLike, sigma: float, coefficients: str | os.PathLike[str]
+    noisy: ArrayLike, sigma: float, coefficients: str | os.PathLike[str], steps: int = 300
 ) -> NDArray[np.float64]:
     """Denoise by descending the posterior energy of Roth and Black's 5×5 Field of Experts.
 
@@ -40,6 +39,8 @@ def roth_black(
         Standard deviation of the noise, in grey levels.
     coefficients : path
         The published model, ``5x5.foe``.
+    steps : int
+        The length of the descent, in which the potentials narrow to their true width.
 
     Returns
     -------
@@ -58,7 +59,7 @@ def roth_black(
     padded = np.pad(image, margin, "symmetric").astype(np.float32)
     alphas = alphas / np.interp(sigma, _SIGMAS, _DATA_WEIGHTS)
     with threadpool_limits(1):
-        estimate = _descend(padded, float(sigma), filters, alphas)
+        estimate = _descend(padded, float(sigma), filters, alphas, steps)
     height, width = image.shape
     return estimate[margin : margin + height, margin : margin + width].astype(np.float64)
 
@@ -68,13 +69,14 @@ def _descend(
     sigma: float,
     filters: NDArray[np.float64],
     alphas: NDArray[np.float64],
+    steps: int,
 ) -> NDArray[np.float32]:
     """Take Nesterov steps, each as long as the energy's greatest curvature allows.
 
     A potential of width s has 1/s² of the curvature, so the early steps are long.
     """
     curvature = float(np.tensordot(alphas, np.abs(np.fft.fft2(filters, (64, 64))) ** 2, 1).max())
-    narrowing = np.geomspace(max(_FIRST_WIDTH * sigma, 1), 1, _NARROWING_STEPS)
+    narrowing = np.geomspace(max(_FIRST_WIDTH * sigma, 1), 1, steps)
     bank, weights = filters.astype(np.float32), alphas.astype(np.float32)
     estimate = ahead = noisy
     for step, width in enumerate(narrowing.tolist() + [1.0] * _FINAL_STEPS):

@@ -7,11 +7,11 @@ import yaml
 
 import mrf
 from mrf.errors import InputError
-from plan.beyond import find_beyond
-from plan.config import checked
-from stages.archives import read_images
-from stages.beyond.tables import tabulate_denoising
-from stages.sheets import read_csv, write_csv
+from mrf_workflow.priors.plan import find_beyond
+from mrf_workflow.shared.planning.config import checked
+from mrf_workflow.shared.data.archives import read_images
+from mrf_workflow.priors.tables import tabulate_denoising
+from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 
 MINIMAL = "{images: {test: {source: scikit-image}}, denoising: {methods: [bls-gsm]}}"
 

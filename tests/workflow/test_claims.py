@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
-from stages.claims import CLAIMS, MRFS, judge_claims
-from stages.published import TABLE_1
-from stages.sheets import read_csv, write_csv
+from mrf_workflow.paper.claims.listing import CLAIMS, MRFS, judge_claims
+from mrf_workflow.paper.published import TABLE_1
+from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 
 KL = dict(zip(MRFS, (0.05, 0.005, 0.004, 0.003, 0.0015), strict=True))
 

@@ -6,10 +6,10 @@ import yaml
 from mrf.errors import InputError
 from mrf.learning import Settings
 from mrf.reproduce import reproduce
-from plan.config import checked
-from plan.methods import find_methods
-from plan.photographs import choose, find_photographs
-from plan.training import find_models, find_variants, variant_stems
+from mrf_workflow.shared.planning.config import checked
+from mrf_workflow.shared.planning.methods import find_methods
+from mrf_workflow.shared.planning.photographs import choose, find_photographs
+from mrf_workflow.shared.planning.training import find_models, find_variants, variant_stems
 
 MINIMAL = "{images: {test: {source: scikit-image}}, denoising: {methods: [bls-gsm]}}"
 

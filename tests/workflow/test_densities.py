@@ -8,17 +8,17 @@ import pytest
 from scipy import stats
 
 from mrf import InputError
-from plan.config import checked
-from plan.densities import epll_mixture, find_datasets
-from stages.archives import read_images, write_images
-from stages.densities import claims
-from stages.densities.fit import fit
-from stages.densities.images import prepare_van_hateren
-from stages.densities.marginals import describe
-from stages.densities.ranking import rank
-from stages.densities.results import Result, patch_results
-from stages.densities.score import score
-from stages.sheets import read_csv, write_csv
+from mrf_workflow.shared.planning.config import checked
+from mrf_workflow.chapter.densities.plan import epll_mixture, find_datasets
+from mrf_workflow.shared.data.archives import read_images, write_images
+from mrf_workflow.chapter.densities import claims
+from mrf_workflow.chapter.densities.fit import fit
+from mrf_workflow.chapter.densities.images import prepare_van_hateren
+from mrf_workflow.chapter.densities.marginals import describe
+from mrf_workflow.chapter.densities.ranking import rank
+from mrf_workflow.chapter.densities.results import Result, patch_results
+from mrf_workflow.chapter.densities.score import score
+from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 
 GAUSSIAN = "baselines.densities.gaussian:Gaussian"
 

@@ -5,10 +5,11 @@ import pytest
 from scipy import ndimage
 from skimage import data, restoration
 
-from stages.noise import noisy_image
-from stages.restoration import classical, damage
-from stages.restoration.experiments import BLUR_NOISE, coverage
-from stages.scores import psnr
+from mrf_workflow.shared.denoising.noise import noisy_image
+from mrf_workflow.leaderboard import classical
+from mrf_workflow.leaderboard import damage
+from mrf_workflow.leaderboard.experiments import BLUR_NOISE, coverage
+from mrf_workflow.shared.denoising.scores import psnr
 
 
 def test_gaussian_errors_are_covered_nine_times_in_ten():

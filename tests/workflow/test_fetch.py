@@ -10,8 +10,9 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from mrf.errors import InputError
-from plan.photographs import find_photographs
-from stages import fetch, sources
+from mrf_workflow.shared.planning.photographs import find_photographs
+from mrf_workflow.shared.data import fetch
+from mrf_workflow.shared.data import sources
 
 FILES = {f"BSDS300/images/test/{number}.jpg": bytes([number]) * 100 for number in (1, 2)}
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import mrf
-from stages.archives import read_images
-from stages.likelihood.tables import rank
-from stages.sheets import read_csv
+from mrf_workflow.shared.data.archives import read_images
+from mrf_workflow.chapter.likelihood.tables import rank
+from mrf_workflow.shared.reporting.sheets import read_csv
 
 
 def test_a_rate_is_the_potential_less_the_normaliser_on_the_mcgsms_pixels(smoke):

@@ -3,8 +3,8 @@ from matplotlib.image import imread
 
 from baselines.densities.patches import to_points
 from mrf.plots import save_figure
-from stages.linear_figures import in_pixels, tiled, typical_pair
-from stages.panels import grid, save_small
+from mrf_workflow.chapter.linear_figures import in_pixels, tiled, typical_pair
+from mrf_workflow.chapter.panels import grid, save_small
 
 
 def test_filters_give_the_sources_and_the_basis_gives_back_the_patch():

@@ -8,9 +8,9 @@ import yaml
 from PIL import Image
 
 from mrf.errors import InputError
-from stages import denoise_function
-from stages.archives import write_images
-from stages.sheets import read_csv
+from mrf_workflow.shared.denoising import with_function as denoise_function
+from mrf_workflow.shared.data.archives import write_images
+from mrf_workflow.shared.reporting.sheets import read_csv
 
 METHOD = '=1+1 "it\'s" $(touch ran) <b>_{x}/é'
 IMAGES = {"=cmd's $HOME {a} é": 60, "007": 128, "NA": 200}

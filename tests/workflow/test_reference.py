@@ -10,7 +10,7 @@ import pytest
 import reference
 from baselines import densities
 from mrf.errors import InputError
-from stages.sheets import read_csv, write_csv
+from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 
 
 @pytest.fixture

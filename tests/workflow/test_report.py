@@ -8,8 +8,8 @@ import numpy as np
 import yaml
 from PIL import Image
 
-from stages.archives import read_images
-from stages.sheets import read_csv
+from mrf_workflow.shared.data.archives import read_images
+from mrf_workflow.shared.reporting.sheets import read_csv
 
 
 class Page(HTMLParser):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from plan.fingerprint import used_modules
+from mrf_workflow.shared.planning.fingerprint import used_modules
 
 MODELS = {f"models/{name}.json" for name in ("cd-3x3-8", "pcd-3x3-fixed", "pcd-3x3-8")}
 
@@ -59,9 +59,9 @@ def test_changing_the_sampler_reruns_what_uses_it(clone):
 @pytest.mark.parametrize(
     ("name", "used", "unused"),
     [
-        ("stages.train", "mrf.sampling", ("mrf.restoration", "mrf.plots", "mrf.cli", "baselines")),
-        ("stages.denoise_mrf", "mrf.restoration", ("mrf.learning", "mrf.plots", "baselines")),
-        ("stages.photographs", "mrf.images.grey", ("mrf.images.reading", "mrf.model")),
+        ("mrf_workflow.shared.train", "mrf.sampling", ("mrf.restoration", "mrf.plots", "mrf.cli", "baselines")),
+        ("mrf_workflow.shared.denoising.with_mrf", "mrf.restoration", ("mrf.learning", "mrf.plots", "baselines")),
+        ("mrf_workflow.shared.data.photographs", "mrf.images.grey", ("mrf.images.reading", "mrf.model")),
         ("baselines.denoisers.bm3d", "baselines.denoisers.checks", "baselines.denoisers.wavelet"),
     ],
 )

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 
-from stages.sheets import read_csv
+from mrf_workflow.shared.reporting.sheets import read_csv
 
 SCORES = "scores/8bit-25/pcd-3x3-8.csv"
 TARGET = f"results/smoke/{SCORES}"

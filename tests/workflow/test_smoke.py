@@ -9,8 +9,8 @@ from skimage.metrics import peak_signal_noise_ratio
 
 import mrf
 from mrf.images import to_grey
-from stages.archives import read_images
-from stages.sheets import read_csv
+from mrf_workflow.shared.data.archives import read_images
+from mrf_workflow.shared.reporting.sheets import read_csv
 
 
 def test_scores_are_those_of_the_kept_images(smoke):

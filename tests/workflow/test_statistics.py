@@ -5,14 +5,14 @@ import pytest
 
 from mrf import FieldOfExperts, InputError
 from mrf.statistics import feature_kl, random_filters
-from plan.fingerprint import used_modules
-from stages.archives import write_images
-from stages.convergence import drift
-from stages.divergences import tabulate
-from stages.histograms import TEST, TRAIN, measure_model, measure_natural
-from stages.pooling import pool_samples
-from stages.prior_samples import sample_model
-from stages.sheets import read_csv
+from mrf_workflow.shared.planning.fingerprint import used_modules
+from mrf_workflow.shared.data.archives import write_images
+from mrf_workflow.shared.statistics.convergence import drift
+from mrf_workflow.shared.statistics.divergences import tabulate
+from mrf_workflow.shared.statistics.histograms import TEST, TRAIN, measure_model, measure_natural
+from mrf_workflow.shared.statistics.pooling import pool_samples
+from mrf_workflow.shared.statistics.prior_samples import sample_model
+from mrf_workflow.shared.reporting.sheets import read_csv
 
 NAME = "=my $model"
 
@@ -74,7 +74,7 @@ def test_a_perfect_model_reaches_the_floor(stages):
     assert table.groupby(["model", "patches"]).size().tolist() == [16] * 4
 
     features = table[table.statistic == "features"].groupby(["model", "patches"]).kl
-    patches = np.load(stages.folder / "patches.npy")
+    patches = np.load(mrf_workflow.shared.data.folder / "patches.npy")
     for name, index in (("train-images", TRAIN), ("test-images", TEST)):
         expected = feature_kl(stages.model, patches[index], samples)
         np.testing.assert_allclose(features.get_group((NAME, name)), expected, rtol=1e-5)
@@ -128,7 +128,7 @@ def test_a_model_that_runs_off_on_a_torus_is_reported(stages, variance, word):
 def test_a_model_trained_with_fixed_borders_is_sampled_with_them(stages):
     stages.save_model(100.0, "fixed")
     stages.sample(discard=1)
-    with np.load(stages.folder / "samples.npz") as samples:
+    with np.load(mrf_workflow.shared.data.folder / "samples.npz") as samples:
         images, rhat = samples["images"], samples["rhat"]
     assert images.shape == (4, 4, 22, 22)
     whole = (images == images.round()).all(axis=(0, 1))
@@ -143,6 +143,6 @@ def test_small_photographs_get_a_remedy(stages):
 
 
 def test_editing_a_statistic_or_a_plot_draws_no_new_samples():
-    modules = used_modules("stages.prior_samples")
+    modules = used_modules("mrf_workflow.shared.statistics.prior_samples")
     assert "mrf.sampling.prior" in modules
     assert not [name for name in modules if name.startswith(("mrf.statistics", "mrf.plots"))]

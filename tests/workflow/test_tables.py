@@ -5,11 +5,15 @@ import pandas as pd
 import pytest
 
 from mrf.learning import DivergedError
-from stages import ablation, denoise_variant, table1, typeset, variants
-from stages.archives import write_images
-from stages.noise import noisy_image
-from stages.scores import psnr
-from stages.sheets import read_csv, write_csv
+from mrf_workflow.paper.ablation import tables as ablation
+from mrf_workflow.paper.ablation import denoising as denoise_variant
+from mrf_workflow.paper import table1
+from mrf_workflow.shared.reporting import typeset
+from mrf_workflow.paper.ablation import variants
+from mrf_workflow.shared.data.archives import write_images
+from mrf_workflow.shared.denoising.noise import noisy_image
+from mrf_workflow.shared.denoising.scores import psnr
+from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 
 
 def outputs(folder):

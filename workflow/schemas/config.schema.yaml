@@ -1,9 +1,10 @@
-# config/README.md explains each key. plan/config.py adds the other files here as sections.
+# config/README.md explains each key. The other files here are the sections of their names.
 type: object
 additionalProperties: false
-required: [images, denoising]
+required: [images]
 properties:
   name: {type: string}
+  study: {enum: [paper, chapter, priors, leaderboard]}
   download: {type: boolean, default: true}
   images:
     type: object
@@ -26,6 +27,7 @@ properties:
   denoising:
     type: object
     additionalProperties: false
+    default: {methods: []}
     required: [methods]
     properties:
       protocols:
@@ -72,3 +74,4 @@ $defs:
     additionalProperties: false
     properties:
       filters_from: {type: string}
+      patches: {type: integer, minimum: 1}

@@ -19,9 +19,17 @@ properties:
     type: integer
     minimum: 0
     default: 0
+  models:
+    description: Shipped, published or saved models to sample, beside those that the run trains.
+    type: array
+    items: {type: string}
+    uniqueItems: true
+    default: []
   groups:
-    description: For the models that need more than 2, how many groups of chains to run.
-    type: object
+    description: How many groups of chains to run, for all models or for those that need other than 2.
+    type: [integer, object]
+    minimum: 1
+    maximum: 1000
     additionalProperties: {type: integer, minimum: 1, maximum: 1000}
     default: {}
   toroidal:

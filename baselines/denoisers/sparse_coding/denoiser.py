@@ -20,7 +20,6 @@ _NOISE_QUANTILE = 0.8
 
 # Patches of m pixels are similar if their squared distance is at most (this × σ)² / m.
 _SIMILARITY = 32
-_SEARCH_RADIUS = 32
 
 _BATCH = 1024
 _LEARNING_BATCHES = 50
@@ -30,7 +29,7 @@ _MEMORY = 0.95
 
 
 def nlsc(
-    noisy: ArrayLike, sigma: float, dictionary: ArrayLike | None = None
+    noisy: ArrayLike, sigma: float, dictionary: ArrayLike | None = None, radius: int = 32
 ) -> NDArray[np.float64]:
     """Denoise by coding similar patches with the same few atoms of an adapted dictionary.
 
@@ -43,6 +42,8 @@ def nlsc(
     dictionary : (atoms, size²) array, optional
         The atoms to start from, as `learn_dictionary` returns them. They set the size of the
         patches. The default is an overcomplete cosine transform, which denoises a little worse.
+    radius : int
+        A cluster's patches lie within this many pixels of its first.
 
     Returns
     -------
@@ -65,7 +66,7 @@ def nlsc(
         atoms = _adapt(atoms, padded, groups, sigma)
         guide = _reconstruct(atoms, padded, groups, sigma).astype(np.float32)
         threshold = (_SIMILARITY * float(sigma) / size) ** 2
-        groups = Groups(*cluster(guide, size, threshold, _SEARCH_RADIUS))
+        groups = Groups(*cluster(guide, size, threshold, radius))
         atoms = _adapt(atoms, padded, groups, sigma)
         estimate = _reconstruct(atoms, padded, groups, sigma)
     return estimate[: image.shape[0], : image.shape[1]]

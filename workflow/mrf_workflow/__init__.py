@@ -1,0 +1,1 @@
+"""The workflow's plan and its jobs: a folder for each study, and one for what they share."""

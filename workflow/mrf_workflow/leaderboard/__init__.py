@@ -1,0 +1,1 @@
+"""The study `leaderboard`: restoration tasks other than the paper's denoising."""

@@ -1,0 +1,1 @@
+"""The study `paper`: Gao & Roth (2012)."""

@@ -1,0 +1,1 @@
+"""Variants of one model, each trained from several seeds."""

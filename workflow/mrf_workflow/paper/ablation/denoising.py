@@ -1,0 +1,19 @@
+"""Denoise with one of the ablation's variants."""
+
+from pathlib import Path
+from typing import Any
+
+from mrf_workflow.shared.denoising import with_mrf as denoise_mrf
+from mrf_workflow.shared.data.archives import write_images
+from mrf_workflow.paper.ablation.variants import load_variant
+
+
+def denoise(model: Path, restored: Path, record: Path, threads: int, **arguments: Any) -> None:
+    """Denoise as any MRF does. A variant that diverged gives no images."""
+    if load_variant(model):
+        denoise_mrf.denoise(
+            model=model, restored=restored, record=record, threads=threads, **arguments
+        )
+    else:
+        write_images(restored, {})
+        record.write_text("[]")

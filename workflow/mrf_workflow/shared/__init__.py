@@ -1,0 +1,1 @@
+"""What every study may use."""

@@ -1,0 +1,1 @@
+"""Fetching, verifying and storing photographs and published models."""

@@ -1,0 +1,1 @@
+"""Adding noise, running each kind of denoiser, and scoring the results."""

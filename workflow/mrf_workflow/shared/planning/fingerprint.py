@@ -1,0 +1,144 @@
+"""Hashes of the source that a stage runs, so that an edit reruns just the jobs that it affects.
+
+Imports are followed without running them. A name that a package only passes on leads to the module
+that defines it, and not to the package's other modules. Comments, docstrings, the annotations of
+functions, imports that only those need, and formatting do not count.
+"""
+
+import ast
+import hashlib
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+
+PROJECT = ("mrf", "baselines", "mrf_workflow")
+
+
+@cache
+def fingerprint(*names: str) -> str:
+    """Return a hash of the modules that define the dotted `names`, and of all that they use."""
+    digest = hashlib.sha256()
+    for module in sorted(used_modules(*names)):
+        digest.update(_code(module).encode())
+    return digest.hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str:
+    """Return the SHA-256 of a file."""
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def used_modules(*names: str) -> set[str]:
+    """Return the modules that define the dotted `names`, and the modules that those use.
+
+    Imports are followed inside the project, the packages of `names` and the current folder.
+    """
+    packages = {*PROJECT, *(name.partition(".")[0] for name in names)}
+    pending, modules = list(names), set()
+    while pending:
+        name = pending.pop()
+        package = name.partition(".")[0]
+        module = _defining_module(name) if package in packages or _is_local(package) else None
+        if module and module not in modules:
+            modules.add(module)
+            pending += _references(module)
+    return modules
+
+
+def _is_local(package: str) -> bool:
+    return Path(f"{package}.py").is_file() or Path(package, "__init__.py").is_file()
+
+
+@cache
+def _source_file(module: str) -> Path | None:
+    top, *parts = module.split(".")
+    spec = find_spec(top)
+    if spec is None:
+        return None
+    if not parts:
+        return Path(spec.origin) if spec.origin and spec.origin.endswith(".py") else None
+    for folder in spec.submodule_search_locations or ():
+        stem = Path(folder, *parts)
+        for path in (stem / "__init__.py", stem.with_suffix(".py")):
+            if path.is_file():
+                return path
+    return None
+
+
+def _is_package(module: str) -> bool:
+    path = _source_file(module)
+    return path is not None and path.name == "__init__.py"
+
+
+def _defining_module(name: str) -> str | None:
+    parent, _, attribute = name.rpartition(".")
+    if not parent:
+        return name if _source_file(name) else None
+    if not _is_package(parent):
+        return parent if _source_file(parent) else _defining_module(parent)
+    origin = dict(_imports(parent)).get(attribute, name)
+    if origin != name:
+        return _defining_module(origin)
+    return name if _source_file(name) else parent
+
+
+@cache
+def _tree(module: str) -> ast.Module:
+    path = _source_file(module)
+    assert path is not None
+    tree = ast.parse(path.read_bytes(), path)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+        if isinstance(node, ast.FunctionDef):
+            node.returns = None
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [statement for statement in node.body if not _is_inert(statement)]
+    return tree
+
+
+def _is_inert(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.If):
+        return ast.unparse(statement.test) == "TYPE_CHECKING"
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
+@cache
+def _code(module: str) -> str:
+    return ast.unparse(_tree(module))
+
+
+def _imports(module: str) -> Iterator[tuple[str, str]]:
+    """Yield each name that an import in `module` binds, with the dotted name that it stands for."""
+    package = module if _is_package(module) else module.rpartition(".")[0]
+    for node in ast.walk(_tree(module)):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                top = alias.name.partition(".")[0]
+                yield (alias.asname, alias.name) if alias.asname else (top, top)
+        elif isinstance(node, ast.ImportFrom):
+            origin = resolve_name("." * node.level + (node.module or ""), package)
+            for alias in node.names:
+                yield alias.asname or alias.name, f"{origin}.{alias.name}"
+
+
+@cache
+def _references(module: str) -> list[str]:
+    """Return the dotted names that `module` takes from other modules."""
+    nodes = list(ast.walk(_tree(module)))
+    inner = {id(node.value) for node in nodes if isinstance(node, ast.Attribute)}
+    expressions = (
+        ast.unparse(node)
+        for node in nodes
+        if isinstance(node, ast.Name | ast.Attribute) and id(node) not in inner
+    )
+    chains = [text.partition(".") for text in expressions if re.fullmatch(r"[\w.]+", text)]
+    references = []
+    for bound, origin in _imports(module):
+        # `import mrf` followed by `mrf.train(...)` uses the learning, but not the plots.
+        uses = [origin + dot + rest for head, dot, rest in chains if head == bound]
+        references += uses if uses and _is_package(origin) else [origin]
+    return references

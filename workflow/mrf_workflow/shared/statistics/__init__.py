@@ -1,0 +1,1 @@
+"""Sampling models, and comparing the samples with natural patches."""

@@ -1,1 +1,0 @@
-"""What Snakemake needs to lay out a run: the config, the jobs and their fingerprints."""

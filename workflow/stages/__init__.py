@@ -1,1 +1,0 @@
-"""What the jobs run: each function reads its inputs, calls the library and writes its outputs."""
