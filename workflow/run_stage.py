@@ -11,12 +11,13 @@ import os
 import resource
 import sys
 import time
+import warnings
 from contextlib import ExitStack
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from mrf.errors import InputError
+from mrf.errors import ConvergenceWarning, InputError
 from mrf.files import atomic_path
 from mrf_workflow.shared.planning.fingerprint import file_digest
 from mrf_workflow.shared.planning.provenance import commit, write_json
@@ -49,6 +50,9 @@ def main() -> int:
     logging.basicConfig(format="%(asctime)s %(message)s")
     for name in ("mrf", "baselines", "mrf_workflow"):
         logging.getLogger(name).setLevel(logging.INFO)
+
+    # Jobs record whether their chains converged.
+    warnings.simplefilter("ignore", ConvergenceWarning)
 
     start, first_commit = time.perf_counter(), commit()
     record = Path(log).with_suffix(".json")

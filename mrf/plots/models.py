@@ -54,11 +54,11 @@ def model_figure(model: Field) -> Figure:
     assert isinstance(model, FieldOfExperts)
     columns = min(model.count, _COLUMNS)
     figure = Figure(figsize=(0.6 + 1.65 * columns, 0.5 + 1.15 * _rows(model, _COLUMNS)))
-    (panels,) = _panels(figure, model, _COLUMNS, [1])
-    _draw_potentials(panels, model, headroom=0.7)
+    panels = _panels(figure, model, _COLUMNS)
+    _draw_potentials(panels, model)
     for axes, taps in zip(panels, model.filters, strict=True):
         _inset_filter(axes, taps)
-    _label_responses(panels, panels)
+    _label_responses(panels)
     figure.supxlabel(_RESPONSE_LABEL)
     figure.supylabel("potential")
     return figure
@@ -75,28 +75,24 @@ def filters_figure(model: FieldOfExperts) -> Figure:
 @styled
 def marginals_figure(models: Mapping[str, Marginals]) -> Figure:
     """Draw each named model's filters and potentials, with both marginals and their KL."""
-    heights = [0.5 + 1.45 * _rows(entry.model, _COLUMNS) for entry in models.values()]
+    heights = [0.5 + 1.35 * _rows(entry.model, _COLUMNS) for entry in models.values()]
     figure = Figure(figsize=(WIDTH, sum(heights) + 0.3))
     grid = figure.add_gridspec(len(models) + 1, height_ratios=[*heights, 0.3])
     *parts, footer = (figure.add_subfigure(grid[row]) for row in range(grid.nrows))
     for part, (name, (model, natural, sampled)) in zip(parts, models.items(), strict=True):
         heading(part, name)
-        potentials, marginals = _panels(part, model, _COLUMNS, [1, 2.2])
-        _draw_potentials(potentials, model, headroom=0.05)
-        for index, axes in enumerate(marginals):
+        panels = _panels(part, model, _COLUMNS)
+        for index, (axes, potential) in enumerate(zip(panels, _potentials(model), strict=True)):
+            _draw_potential(axes, potential)
             draw_marginal(axes, natural[index], color=GREY, linewidth=2.6, label="natural patches")
             draw_marginal(axes, sampled[index], color=BLUE, linewidth=0.8, label="model samples")
             label = _kl_label(natural[index], sampled[index])
             axes.text(0.03, 1, label, transform=axes.transAxes, size=7, va="top")
-            axes.set(ylim=(1e-6, 1), yticks=[1e-5, 1e-3, 1e-1])
+            axes.set(ylim=(1e-6, 100), yticks=[1e-6, 1e-4, 1e-2, 1])
             _inset_filter(axes, model.filters[index])
-        _label_responses(potentials + marginals, marginals)
-        for axes in potentials[::_COLUMNS]:
-            axes.set_ylabel("potential", size=7)
-        for axes in marginals[::_COLUMNS]:
-            axes.set_ylabel("probability", size=7)
+        _label_responses(panels)
     parts[-1].supxlabel(_RESPONSE_LABEL)
-    footer.legend(handles=[*potentials[0].lines, *marginals[0].lines], loc="center", ncols=3)
+    footer.legend(handles=list(panels[0].lines), loc="center", ncols=3)
     return figure
 
 
@@ -158,27 +154,20 @@ def _rows(model: FieldOfExperts, columns: int) -> int:
     return math.ceil(model.count / columns)
 
 
-def _panels(
-    figure: FigureBase, model: FieldOfExperts, columns: int, heights: list[float]
-) -> list[list[Axes]]:
-    """Give each filter a stack of axes of these `heights`, and return them layer by layer."""
-    rows, layers = _rows(model, columns), len(heights)
-    grid = figure.add_gridspec(
-        rows * layers, min(model.count, columns), height_ratios=heights * rows
-    )
-    panels: list[list[Axes]] = [[] for _ in heights]
-    for index, layer in np.ndindex(model.count, layers):
-        row, column = divmod(index, columns)
-        panels[layer].append(figure.add_subplot(grid[row * layers + layer, column]))
-        panels[layer][-1].tick_params(labelleft=column == 0, labelbottom=False)
+def _panels(figure: FigureBase, model: FieldOfExperts, columns: int) -> list[Axes]:
+    """Give each filter its axes."""
+    grid = figure.add_gridspec(_rows(model, columns), min(model.count, columns))
+    panels = [figure.add_subplot(grid[divmod(index, columns)]) for index in range(model.count)]
+    for index, axes in enumerate(panels):
+        axes.tick_params(labelleft=index % columns == 0, labelbottom=False)
     return panels
 
 
-def _label_responses(panels: list[Axes], lowest_layer: list[Axes]) -> None:
+def _label_responses(panels: list[Axes]) -> None:
     for axes in panels:
         axes.set(xlim=(-_REACH, _REACH), xticks=[-100, 0, 100])
         axes.minorticks_off()
-    for axes in lowest_layer[-_COLUMNS:]:
+    for axes in panels[-_COLUMNS:]:
         axes.tick_params(labelbottom=True)
 
 
@@ -187,17 +176,21 @@ def _potentials(model: FieldOfExperts) -> NDArray[np.float64]:
     return np.exp(np.maximum(log_potentials - log_potentials.max(axis=1, keepdims=True), -30))
 
 
-def _draw_potentials(panels: list[Axes], model: FieldOfExperts, headroom: float) -> None:
+def _draw_potentials(panels: list[Axes], model: FieldOfExperts) -> None:
     potentials = _potentials(model)
     decades = int(np.clip(np.ceil(-np.log10(potentials.min())), 1, 8))
-    limits = 10.0**-decades, 10.0 ** (headroom * decades)
+    limits = 10.0**-decades, 10.0 ** (0.7 * decades)
     for axes, potential in zip(panels, potentials, strict=True):
-        axes.semilogy(_RESPONSES, potential, color=GREEN, label="potential, relative to its peak")
+        _draw_potential(axes, potential)
         axes.set(yticks=[limits[0], 1], ylim=limits)
 
 
+def _draw_potential(axes: Axes, potential: NDArray[np.float64]) -> None:
+    axes.semilogy(_RESPONSES, potential, color=GREEN, label="potential, relative to its peak")
+
+
 def _draw_filters(figure: FigureBase, model: FieldOfExperts, columns: int) -> None:
-    (panels,) = _panels(figure, model, columns, [1])
+    panels = _panels(figure, model, columns)
     for axes, taps in zip(panels, model.filters, strict=True):
         _draw_filter(axes, taps)
 

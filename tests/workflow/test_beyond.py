@@ -8,16 +8,19 @@ import yaml
 import mrf
 from mrf.errors import InputError
 from mrf_workflow.priors.plan import find_beyond
-from mrf_workflow.shared.planning.config import checked
-from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.priors.tables import tabulate_denoising
+from mrf_workflow.shared.data.archives import read_images
+from mrf_workflow.shared.planning.config import checked
+from mrf_workflow.shared.planning.layout import Layout
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 
 MINIMAL = "{images: {test: {source: scikit-image}}, denoising: {methods: [bls-gsm]}}"
 
 
 def plan(changes):
-    return find_beyond(checked(yaml.safe_load(MINIMAL) | yaml.safe_load(changes)), "results")
+    return find_beyond(
+        checked(yaml.safe_load(MINIMAL) | yaml.safe_load(changes)), Layout("results")
+    )
 
 
 def test_a_candidate_inherits_what_it_does_not_change():

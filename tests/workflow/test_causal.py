@@ -6,14 +6,14 @@ from scipy import stats
 
 from baselines.densities.mcgsm.images import ImageMCGSM
 from mrf import InputError
-from mrf_workflow.shared.data.archives import read_images, write_images
 from mrf_workflow.chapter.causal.dequantise import dequantise
 from mrf_workflow.chapter.causal.grey import to_unit
 from mrf_workflow.chapter.causal.rates import score
 from mrf_workflow.chapter.causal.samples import measure
+from mrf_workflow.shared.data.archives import read_images, write_images
+from mrf_workflow.shared.reporting.sheets import read_csv
 from mrf_workflow.shared.statistics.divergences import tabulate
 from mrf_workflow.shared.statistics.histograms import measure_natural
-from mrf_workflow.shared.reporting.sheets import read_csv
 
 NOISE = stats.norm(128, 10)
 

@@ -1,34 +1,64 @@
 """Configs are checked before any job starts."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 import yaml
 
 from mrf.errors import InputError
 from mrf.learning import Settings
 from mrf.reproduce import reproduce
-from mrf_workflow.shared.planning.config import checked
-from mrf_workflow.shared.planning.methods import find_methods
-from mrf_workflow.shared.planning.photographs import choose, find_photographs
-from mrf_workflow.shared.planning.training import find_models, find_variants, variant_stems
+from mrf_workflow.plan import make_plan
+from mrf_workflow.shared.planning.photographs import choose
 
 MINIMAL = "{images: {test: {source: scikit-image}}, denoising: {methods: [bls-gsm]}}"
 
 
+CONFIGS = Path(__file__).parents[2] / "config"
+OWN_STAGES = {
+    "paper": {"calibration", "ablation", "controlled"},
+    "chapter": {"densities", "causal", "likelihood"},
+    "priors": {"beyond"},
+    "leaderboard": {"restoration"},
+}
+
+
 def plan(changes):
-    config = checked(yaml.safe_load(MINIMAL) | yaml.safe_load(changes))
-    find_photographs("test", config["images"]["test"])
-    stems = variant_stems(find_models(config["models"]), find_variants(config))
-    return find_methods(config, "results"), stems
+    return make_plan(yaml.safe_load(MINIMAL) | yaml.safe_load(changes), "test")
 
 
-@pytest.mark.parametrize("name", ["demo", "paper"])
-def test_bundled_configs_give_every_stage(name, tmp_path, monkeypatch, capfd):
-    monkeypatch.chdir(tmp_path)
-    assert reproduce(name, ["--dry-run", "--quiet", "rules"], cores=1) == 0
-    output = "".join(capfd.readouterr())
-    for rule in ("train_model", "tabulate_denoising", "score_ablation", "tabulate_restoration"):
-        assert rule in output
-    assert ("fetch_bsds300" in output) == (name == "paper")
+def bundled(name):
+    return make_plan(yaml.safe_load((CONFIGS / f"{name}.yaml").read_bytes()), name)
+
+
+@pytest.mark.parametrize("study", OWN_STAGES)
+def test_each_study_has_its_own_stages_and_no_others(study):
+    found = bundled(study)
+    assert found.stages.keys() & set().union(*OWN_STAGES.values()) == OWN_STAGES[study]
+    assert ("figure1" in found.figures) == (study == "paper")
+
+
+def test_demo_has_a_little_of_every_study():
+    assert all(stages & bundled("demo").stages.keys() for stages in OWN_STAGES.values())
+
+
+def test_the_papers_mrfs_share_one_quality_and_one_recipe():
+    found = bundled("paper")
+    assert len({method.settings.get("quality") for method in found.listed.values()} - {None}) == 1
+    filters = {"size": 3, "count": 8, "pairwise": False, "learn_filters": True}
+    others = {"cd-3x3-8", "pcd-3x3-8-as-written"}
+    recipes = {
+        replace(found.models[name].settings, **filters) for name in found.models.keys() - others
+    }
+    assert len(recipes) == 1
+    assert {row.size for row in found.sampled.values()} == {48}
+
+
+def test_a_stage_that_the_config_lacks_is_named(project):
+    project.config = CONFIGS / "leaderboard.yaml"
+    output = project.run("densities", "--dry-run", succeeds=False)
+    assert "the stage densities needs a config with a section `densities`" in output
 
 
 @pytest.mark.parametrize(
@@ -41,6 +71,9 @@ def test_bundled_configs_give_every_stage(name, tmp_path, monkeypatch, capfd):
         ("models: {a: {size: -3}}", "models.a"),
         ("models: {a: {filters_from: b}}", "models.a.filters_from 'b' is not in `models`"),
         ("models: {a: {filters_from: a}}", "from each other: a -> a"),
+        ("models: {schmidt-2010: {}}", "has the name of a published model"),
+        ("{models: {a: {}}, controlled: {base: a, controls: {a: b}}}", "controls: 'b' is no"),
+        ("statistics: {models: [pairwis]}", "Did you mean 'pairwise'"),
         ("ablation: {base: a}", "ablation.base 'a' is not in `models`"),
         ("{models: {a: {}}, ablation: {base: a, control: b}}", "control 'b' is no variant"),
         ("denoising: {methods: [bm3d], sigmas: [-1]}", "denoising.sigmas.0: -1 is less than"),
@@ -76,16 +109,17 @@ def test_reproduce_names_a_config_that_it_cannot_read(tmp_path):
 
 
 def test_a_method_may_have_its_own_quality():
-    methods, _ = plan("denoising: {methods: [pairwise, {use: pcd-3x3-8, quality: precise}]}")
+    methods = plan("denoising: {methods: [pairwise, {use: pcd-3x3-8, quality: precise}]}").listed
     qualities = {name: method.settings["quality"] for name, method in methods.items()}
     assert qualities == {"pairwise": "standard", "pcd-3x3-8": "precise"}
 
 
 def test_equal_settings_are_trained_once():
-    _, stems = plan(
+    found = plan(
         "models: {a: {updates: 7}}\n"
         f"ablation: {{base: a, seeds: [0, 1], variants: {{same: {{size: {Settings().size}}}}}}}"
     )
+    stems = found.paper.experiments["ablation"].stems
     assert stems["a", 0] == stems["same", 0] == "models/a"
     assert stems["a", 1] == stems["same", 1] == "ablation/models/a-seed1"
 
@@ -93,8 +127,8 @@ def test_equal_settings_are_trained_once():
 def test_roth_black_is_skipped_without_its_coefficients(monkeypatch):
     monkeypatch.delenv("MRF_DATA", raising=False)
     listed = "denoising: {methods: [roth-black, nlsc]}\n"
-    assert "download" in plan(listed + "download: false")[0]["roth-black"].skipped
-    assert plan(listed)[0]["roth-black"].skipped is None
+    assert "download" in plan(listed + "download: false").listed["roth-black"].skipped
+    assert plan(listed).listed["roth-black"].skipped is None
     with pytest.raises(InputError, match=r"none of denoising\.methods can run"):
         plan("denoising: {methods: [roth-black]}\ndownload: false")
 
@@ -104,3 +138,27 @@ def test_subsets_are_evenly_spaced_or_named():
     assert choose(3, names, "here") == ["0", "2", "4"]
     assert choose(9, names, "here") == names
     assert choose([5, "1"], names, "here") == ["5", "1"]
+
+
+def test_what_rests_on_a_published_model_is_skipped_without_it(monkeypatch):
+    monkeypatch.delenv("MRF_DATA", raising=False)
+    found = plan(
+        "download: false\n"
+        "models: {a: {filters_from: schmidt-2010}, b: {filters_from: a}, c: {}}\n"
+        "denoising: {methods: [b, c]}"
+    )
+    assert list(found.models) == list(found.sampled) == list(found.methods) == ["c"]
+    assert [line.partition(":")[0] for line in found.omissions] == ["a", "b"]
+
+
+def test_a_stated_size_is_kept_even_if_it_is_the_default():
+    models = plan(
+        "models: {a: {size: 3}, b: {filters_from: a, size: 5}, c: {filters_from: a}}"
+    ).models
+    assert models["b"].given == {"size": 5}
+    assert models["c"].given == {}
+
+
+def test_a_model_calibrated_at_another_size_has_a_row_for_each():
+    rows = plan("statistics: {models: [best]}").sampled
+    assert {name: row.size for name, row in rows.items()} == {"best": 48, "best at 24×24": 24}

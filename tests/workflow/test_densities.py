@@ -8,16 +8,17 @@ import pytest
 from scipy import stats
 
 from mrf import InputError
-from mrf_workflow.shared.planning.config import checked
-from mrf_workflow.chapter.densities.plan import epll_mixture, find_datasets
-from mrf_workflow.shared.data.archives import read_images, write_images
 from mrf_workflow.chapter.densities import claims
 from mrf_workflow.chapter.densities.fit import fit
 from mrf_workflow.chapter.densities.images import prepare_van_hateren
 from mrf_workflow.chapter.densities.marginals import describe
+from mrf_workflow.chapter.densities.plan import epll_mixture, find_datasets
 from mrf_workflow.chapter.densities.ranking import rank
 from mrf_workflow.chapter.densities.results import Result, patch_results
 from mrf_workflow.chapter.densities.score import score
+from mrf_workflow.shared.data.archives import read_images, write_images
+from mrf_workflow.shared.planning.config import checked
+from mrf_workflow.shared.planning.layout import Layout
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 
 GAUSSIAN = "baselines.densities.gaussian:Gaussian"
@@ -170,7 +171,7 @@ def test_van_hateren_is_split_by_scene(rng, tmp_path):
 def test_bad_sections_are_refused(section, message):
     config = config_with(bsds300={"models": {"pca": {}, "gsm": {"scored": 10}}} | section)
     with pytest.raises(InputError, match=message):
-        epll_mixture(config, "results")
+        epll_mixture(config, Layout("results"))
         find_datasets(config)
 
 

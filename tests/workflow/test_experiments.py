@@ -5,10 +5,9 @@ import pytest
 from scipy import ndimage
 from skimage import data, restoration
 
-from mrf_workflow.shared.denoising.noise import noisy_image
-from mrf_workflow.leaderboard import classical
-from mrf_workflow.leaderboard import damage
+from mrf_workflow.leaderboard import classical, damage
 from mrf_workflow.leaderboard.experiments import BLUR_NOISE, coverage
+from mrf_workflow.shared.denoising.noise import noisy_image
 from mrf_workflow.shared.denoising.scores import psnr
 
 

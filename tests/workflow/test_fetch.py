@@ -10,11 +10,23 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from mrf.errors import InputError
+from mrf_workflow.shared.data import fetch, sources
 from mrf_workflow.shared.planning.photographs import find_photographs
-from mrf_workflow.shared.data import fetch
-from mrf_workflow.shared.data import sources
 
 FILES = {f"BSDS300/images/test/{number}.jpg": bytes([number]) * 100 for number in (1, 2)}
+
+
+class Handler(SimpleHTTPRequestHandler):
+    """Answers the first requests with the statuses in `faults`. 200 is a body that is cut short."""
+
+    faults = ()
+
+    def do_GET(self):
+        if not self.faults:
+            return super().do_GET()
+        self.send_response(self.faults.pop(0))
+        self.send_header("Content-Length", "1000")
+        return self.end_headers()
 
 
 @pytest.fixture
@@ -26,8 +38,10 @@ def served(tmp_path, monkeypatch):
     checksums = {path: hashlib.sha256(content).hexdigest() for path, content in FILES.items()}
     monkeypatch.setattr(sources, "bsds300_checksums", lambda: checksums)
     monkeypatch.delenv("MRF_DATA", raising=False)
+    monkeypatch.setattr(fetch, "PAUSE_SECONDS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    monkeypatch.setattr(Handler, "faults", [])
+    handler = partial(Handler, directory=tmp_path)
     with HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}"
@@ -48,6 +62,15 @@ def fetched(folder, served, download=True):
 def test_download_is_unpacked(tmp_path, served):
     pack(tmp_path)
     assert fetched(tmp_path, served) == FILES
+
+
+def test_download_outlasts_a_busy_server_and_a_broken_connection(tmp_path, served):
+    pack(tmp_path)
+    Handler.faults += [503, 200]
+    assert fetched(tmp_path, served) == FILES
+    Handler.faults += [503] * 3
+    with pytest.raises(InputError, match="download failed"):
+        fetched(tmp_path, served)
 
 
 def test_data_folder_stands_in_for_the_download(tmp_path, served, monkeypatch):
@@ -92,14 +115,16 @@ def test_nothing_is_downloaded_against_the_config(tmp_path, served):
 def test_single_file_is_verified(tmp_path, served, monkeypatch):
     path, content = next(iter(FILES.items()))
     with pytest.raises(InputError, match="wrong SHA-256"):
-        fetch.fetch_roth_black(tmp_path / "out", True, f"{served}/{path}")
-    monkeypatch.setattr(sources, "ROTH_BLACK_SHA256", hashlib.sha256(content).hexdigest())
-    fetch.fetch_roth_black(tmp_path / "out", True, f"{served}/{path}")
+        fetch.fetch_published(tmp_path / "out", True, "roth-black", f"{served}/{path}")
+    source = sources.Source("a.foe", f"{served}/{path}", hashlib.sha256(content).hexdigest())
+    monkeypatch.setitem(sources.PUBLISHED, "roth-black", source)
+    fetch.fetch_published(tmp_path / "out", True, "roth-black")
     assert (tmp_path / "out").read_bytes() == content
 
 
 def test_committed_checksums_are_those_of_the_real_data(tmp_path, data_folder):
-    fetch.fetch_roth_black(tmp_path / "5x5.foe", download=False)
+    for name in sources.PUBLISHED:
+        fetch.fetch_published(tmp_path / name, False, name)
     fetch.fetch_bsds300(tmp_path / "bsds300.zip", download=False)
     with zipfile.ZipFile(tmp_path / "bsds300.zip") as bundle:
         assert len(bundle.namelist()) == 300

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import mrf
-from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.chapter.likelihood.tables import rank
+from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.shared.reporting.sheets import read_csv
 
 

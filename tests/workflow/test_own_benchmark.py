@@ -8,8 +8,8 @@ import yaml
 from PIL import Image
 
 from mrf.errors import InputError
-from mrf_workflow.shared.denoising import with_function as denoise_function
 from mrf_workflow.shared.data.archives import write_images
+from mrf_workflow.shared.denoising import with_function as denoise_function
 from mrf_workflow.shared.reporting.sheets import read_csv
 
 METHOD = '=1+1 "it\'s" $(touch ran) <b>_{x}/é'

@@ -38,6 +38,8 @@ def test_page_holds_everything_and_needs_no_other_file(smoke):
     page = Page(smoke.results / "report.html")
     assert set(read_csv(smoke.results / "claims.csv").claim) <= set(page.texts)
     assert {"table1", "ablation", "restoration", "statistics", "images"} <= set(page.values("id"))
+    sections = [element["id"] for element in page.elements if element["tag"] == "section"]
+    assert sections[0] == "findings"
     assert set(page.values("href")) <= {f"#{name}" for name in page.values("id")}
     assert all(source.startswith("data:image/") for source in page.values("src"))
     assert any(text.startswith("Not the paper's results") for text in page.texts)

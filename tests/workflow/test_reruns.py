@@ -7,6 +7,20 @@ import pytest
 from mrf_workflow.shared.planning.fingerprint import used_modules
 
 MODELS = {f"models/{name}.json" for name in ("cd-3x3-8", "pcd-3x3-fixed", "pcd-3x3-8")}
+SHARED = "mrf_workflow.shared"
+
+NEW_FIGURE = """
+import mrf
+from mrf import plots
+from mrf_workflow.shared.reporting.declarations import Plot
+
+def declare(plan):
+    yield Plot("new", "New", "Of the first model.", draw, {"model": plan.files.model("cd-3x3-8")})
+
+def draw(model, files, note):
+    plots.save_figure(plots.filters_figure(mrf.load(model)), *files, note=note)
+    return f"It has {mrf.load(model).count} filters."
+"""
 
 
 def denoised(pending):
@@ -19,7 +33,7 @@ def append(path, text):
 
 
 def test_nothing_reruns_after_moving_commenting_or_shipping_a_model(clone):
-    for path in [*clone.root.glob("mrf/**/*.py"), *clone.root.glob("workflow/stages/*.py")]:
+    for path in [*clone.root.glob("mrf/**/*.py"), *clone.root.glob("workflow/**/*.py")]:
         append(path, "\n\n# A comment.\n")
     clone.edit("mrf/model/base.py", '"""The number of filters."""', '"""How many filters."""')
     (clone.root / "mrf/model/shipped").mkdir(exist_ok=True)
@@ -44,7 +58,7 @@ def test_changing_the_plots_reruns_only_figures(clone):
         append(path, "\nEDITED = True\n")
     pending = clone.pending()
     assert pending
-    assert {path.split("/")[0] for path in pending} <= {"figures", "report.html"}
+    assert {path.split("/")[0] for path in pending} <= {"figures", "captions", "report.html"}
 
 
 def test_changing_the_sampler_reruns_what_uses_it(clone):
@@ -52,16 +66,38 @@ def test_changing_the_sampler_reruns_what_uses_it(clone):
         append(path, "\nEDITED = True\n")
     pending = clone.pending()
     assert pending >= MODELS
-    assert denoised(pending) == {"cd-3x3-8", "pcd-3x3-8", "best", "best-saturation"}
+    mrfs = {"cd-3x3-8", "pcd-3x3-8", "best", "best-saturation"}
+    assert denoised(pending) - {"schmidt-2010"} == mrfs
     assert not [path for path in pending if path.startswith(("data/", "noisy/"))]
+
+
+def test_a_new_figure_takes_one_python_file(clone):
+    (clone.root / "workflow/mrf_workflow/paper/more_figures.py").write_text(NEW_FIGURE)
+    clone.run("--cores", "1", "report")
+    page = (clone.results / "report.html").read_text("utf-8")
+    assert "Of the first model. It has 8 filters." in page
+
+
+def test_the_order_of_includes_does_not_matter(clone):
+    def jobs():
+        summary = clone.run("--dry-run", "--forceall", "--summary").splitlines()
+        return sorted(line for line in summary if line.startswith("results/"))
+
+    before = jobs()
+    clone.edit("workflow/Snakefile", '.smk")):', '.smk"), reverse=True):')
+    assert len(before) > 100
+    assert jobs() == before
+    assert clone.pending() == set()
 
 
 @pytest.mark.parametrize(
     ("name", "used", "unused"),
     [
-        ("mrf_workflow.shared.train", "mrf.sampling", ("mrf.restoration", "mrf.plots", "mrf.cli", "baselines")),
-        ("mrf_workflow.shared.denoising.with_mrf", "mrf.restoration", ("mrf.learning", "mrf.plots", "baselines")),
-        ("mrf_workflow.shared.data.photographs", "mrf.images.grey", ("mrf.images.reading", "mrf.model")),
+        (f"{SHARED}.train", "mrf.sampling", ("mrf.restoration", "mrf.plots", "baselines")),
+        (f"{SHARED}.denoising.with_mrf", "mrf.restoration", ("mrf.learning", "baselines")),
+        (f"{SHARED}.data.photographs", "mrf.images.grey", ("mrf.images.reading", "mrf.model")),
+        (f"{SHARED}.data.folder", "mrf.images.formats.tiff", "mrf.sampling"),
+        ("mrf_workflow.paper.denoising_figures", "mrf.plots", "mrf_workflow.plan"),
         ("baselines.denoisers.bm3d", "baselines.denoisers.checks", "baselines.denoisers.wavelet"),
     ],
 )

@@ -15,7 +15,7 @@ TRAINING_LOG = "logs/train_model/pcd-3x3-8.log"
 KILL_DURING_TRAINING = """
 import os, signal, sys
 
-if "train:train_model" in sys.orig_argv:
+if "shared.train:train_model" in sys.orig_argv:
     from mrf.learning import training
 
     def save_and_kill(path, trainer, *arguments, save=training.save_checkpoint):

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import yaml
 from skimage import data
 from skimage.metrics import peak_signal_noise_ratio
 
@@ -35,7 +36,7 @@ def test_fixed_model_keeps_the_filters_of_its_source(smoke):
     np.testing.assert_allclose(cosines, 1, atol=1e-6)
 
 
-@pytest.mark.parametrize("table", ["table1", "ablation", "restoration"])
+@pytest.mark.parametrize("table", ["table1", "ablation", "controlled", "border", "restoration"])
 @pytest.mark.parametrize("suffix", ["csv", "md", "tex"])
 def test_tables_say_that_they_are_not_the_papers(smoke, table, suffix):
     assert "Not the paper" in (smoke.results / f"tables/{table}.{suffix}").read_text("utf-8")
@@ -57,3 +58,25 @@ def test_run_records_what_made_it(smoke):
     record = json.loads((smoke.results / "run.json").read_text())
     assert record["packages"]["numpy"] == np.__version__
     assert record["config"]["denoising"]["sigmas"] == [25]
+
+
+def test_manifest_has_the_cpu_time_of_each_rule(smoke):
+    (study,) = json.loads((smoke.results / "manifest.json").read_text())["studies"].values()
+    logs = {path.stem for path in (smoke.results / "logs").iterdir()}
+    assert study["cpu_seconds"].keys() == logs
+    assert min(study["cpu_seconds"].values()) > 0
+
+
+def test_a_run_whose_only_model_is_gated_reaches_its_report(project):
+    config = yaml.safe_load(project.config.read_bytes())
+    project.config = project.folder / "gated.yaml"
+    own = {
+        "models": {"gated": config["beyond"]["best"]},
+        "denoising": {"methods": ["gated"], "quality": "fast"},
+        "ablation": {"base": "gated", "seeds": [0], "images": 1, "quality": "fast"},
+        "statistics": config["statistics"] | {"models": []},
+    }
+    project.config.write_text(yaml.safe_dump({"images": config["images"]} | own))
+    project.run()
+    scores = read_csv(project.folder / "results/gated/ablation.csv")
+    assert np.isfinite(scores[["psnr", "kl"]]).all(axis=None)

@@ -5,14 +5,14 @@ import pytest
 
 from mrf import FieldOfExperts, InputError
 from mrf.statistics import feature_kl, random_filters
-from mrf_workflow.shared.planning.fingerprint import used_modules
 from mrf_workflow.shared.data.archives import write_images
+from mrf_workflow.shared.planning.fingerprint import used_modules
+from mrf_workflow.shared.reporting.sheets import read_csv
 from mrf_workflow.shared.statistics.convergence import drift
 from mrf_workflow.shared.statistics.divergences import tabulate
 from mrf_workflow.shared.statistics.histograms import TEST, TRAIN, measure_model, measure_natural
 from mrf_workflow.shared.statistics.pooling import pool_samples
 from mrf_workflow.shared.statistics.prior_samples import sample_model
-from mrf_workflow.shared.reporting.sheets import read_csv
 
 NAME = "=my $model"
 
@@ -36,27 +36,28 @@ class Stages:
         return [self.folder / name for name in names]
 
     def save_model(self, variance, boundary):
-        settings = {"boundary": boundary}
-        self.model = FieldOfExperts(random_filters(3), [variance], np.ones((8, 1)), settings)
+        self.boundary = boundary
+        self.model = FieldOfExperts(random_filters(3), [variance], np.ones((8, 1)))
         self.model.save(self.folder / "model.json")
 
     def sample(self, discard=0):
         paths = self.paths("model.json", "train.npz")
         groups = self.paths("0.npz", "1.npz")
         for seed, group in enumerate(groups):
-            sample_model(*paths, group, 24, seed, 1, 2, discard, burn_in=10, draws=4, spacing=2)
+            schedule = {"burn_in": 10, "draws": 4, "spacing": 2}
+            sample_model(*paths, group, self.boundary, 24, seed, 1, 2, discard, **schedule)
         pool_samples(groups, self.folder / "samples.npz")
 
     def pretend(self, images, rhat=1.0):
         energies = images.std(axis=(2, 3))
-        chains = {"boundary": "toroidal", "rhat": rhat, "effective_size": 1}
+        chains = {"boundary": "toroidal", "rhat": rhat, "effective_size": 1, "size": 24}
         np.savez(self.folder / "samples.npz", images=images, energies=energies, **chains)
 
     def tables(self):
         measure_model(*self.paths("model.json", "samples.npz", "patches.npy", "counts.npz"))
         counts, statistics, natural = self.paths("counts.npz", "statistics.csv", "natural.npz")
         summary, chains = (self.paths(f"{n}.csv", f"{n}.md", f"{n}.tex") for n in "ab")
-        tabulate([counts], statistics, summary, chains, [NAME], 200, "", natural)
+        tabulate([counts], statistics, summary, chains, [NAME], 200, 24, "", natural)
         return read_csv(statistics), read_csv(chains[0]).iloc[0]
 
 
@@ -74,7 +75,7 @@ def test_a_perfect_model_reaches_the_floor(stages):
     assert table.groupby(["model", "patches"]).size().tolist() == [16] * 4
 
     features = table[table.statistic == "features"].groupby(["model", "patches"]).kl
-    patches = np.load(mrf_workflow.shared.data.folder / "patches.npy")
+    patches = np.load(stages.folder / "patches.npy")
     for name, index in (("train-images", TRAIN), ("test-images", TEST)):
         expected = feature_kl(stages.model, patches[index], samples)
         np.testing.assert_allclose(features.get_group((NAME, name)), expected, rtol=1e-5)
@@ -90,7 +91,7 @@ def test_a_perfect_model_reaches_the_floor(stages):
     ("part", "rhat", "large", "small"),
     [
         (np.s_[:2], 1.0, "kl_early_late", "kl_between_chains"),
-        (np.s_[:, :10], 2.0, "kl_between_chains", "kl_early_late"),
+        (np.s_[:, :12], 2.0, "kl_between_chains", "kl_early_late"),
     ],
 )
 def test_chains_that_drift_or_disagree_have_not_converged(stages, part, rhat, large, small):
@@ -128,7 +129,7 @@ def test_a_model_that_runs_off_on_a_torus_is_reported(stages, variance, word):
 def test_a_model_trained_with_fixed_borders_is_sampled_with_them(stages):
     stages.save_model(100.0, "fixed")
     stages.sample(discard=1)
-    with np.load(mrf_workflow.shared.data.folder / "samples.npz") as samples:
+    with np.load(stages.folder / "samples.npz") as samples:
         images, rhat = samples["images"], samples["rhat"]
     assert images.shape == (4, 4, 22, 22)
     whole = (images == images.round()).all(axis=(0, 1))

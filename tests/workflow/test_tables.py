@@ -3,16 +3,18 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from mrf.learning import DivergedError
-from mrf_workflow.paper.ablation import tables as ablation
-from mrf_workflow.paper.ablation import denoising as denoise_variant
 from mrf_workflow.paper import table1
-from mrf_workflow.shared.reporting import typeset
+from mrf_workflow.paper.ablation import denoising as denoise_variant
+from mrf_workflow.paper.ablation import tables as ablation
 from mrf_workflow.paper.ablation import variants
+from mrf_workflow.paper.ablation.measures import measure
 from mrf_workflow.shared.data.archives import write_images
 from mrf_workflow.shared.denoising.noise import noisy_image
 from mrf_workflow.shared.denoising.scores import psnr
+from mrf_workflow.shared.reporting import typeset
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 
 
@@ -36,6 +38,7 @@ def test_table_pairs_images_and_keeps_protocols_apart(tmp_path):
     bm3d = pd.DataFrame({"image": range(68), "psnr": rng.normal(28, 3, 68), "method": "bm3d"})
     gaps = rng.normal(-0.2, 0.1, 68)
     ours = bm3d.assign(method="pcd-3x3-8", psnr=bm3d.psnr + gaps)[::-1]
+    ours["mc_error"] = 255 * 10 ** (-ours.psnr / 20) / 10
     scores = pd.concat([ours, bm3d]).assign(sigma=25, ssim=0.8, seconds=1, cpu_seconds=1)
     both = pd.concat([scores.assign(protocol="8bit"), scores.assign(protocol="float", psnr=1.0)])
     write_csv(both, tmp_path / "scores.csv")
@@ -48,10 +51,11 @@ def test_table_pairs_images_and_keeps_protocols_apart(tmp_path):
     table = read_csv(csv).set_index(["protocol", "method"])
     row = table.loc["8bit", "pcd-3x3-8"]
     assert row.psnr_difference == pytest.approx(ours.psnr.mean() - 28.18, abs=1e-4)
+    assert row.psnr_limit == pytest.approx(row.psnr - 10 * np.log10(0.99), abs=1e-4)
     normal_interval = gaps.mean() + np.array([-1.96, 1.96]) * gaps.std() / 68**0.5
     assert [row.gap_low, row.gap_high] == pytest.approx(normal_interval, abs=0.002)
     assert table.loc["float"].published_psnr.isna().all()
-    assert "| nlsc | skipped | 28.28 |" in md.read_text("utf-8")
+    assert "| nlsc | skipped |  | 28.28 |" in md.read_text("utf-8")
     assert "sampled at quality paper, but b at precise." in md.read_text("utf-8")
     assert "Skipped nlsc: no time." in tex.read_text("utf-8")
     assert tex.read_text("utf-8").count(r"\begin{table}") == 2
@@ -73,15 +77,19 @@ def test_csv_gives_back_what_was_written(tmp_path):
 
 
 def test_spread_is_over_the_seeds_that_did_not_diverge():
+    psnr = {"base": [[20, 30], [22, 32], [None, None]], "brief": [[19, 29], [19, 29], [19, 29]]}
     scores = pd.DataFrame(
-        [("base", 0, 20), ("base", 0, 30), ("base", 1, 22), ("base", 1, 32), ("base", 2, None)],
-        columns=["variant", "seed", "psnr"],
+        {"variant": variant, "seed": seed, "image": image, "psnr": value, "kl": kl, "ssim": 0.5}
+        for (variant, seeds), kl in zip(psnr.items(), (0.01, 0.04), strict=True)
+        for seed, values in enumerate(seeds)
+        for image, value in enumerate(values)
     )
-    scores.loc[len(scores)] = ("brief", 0, 24)
-    row = ablation.summarise(scores.assign(ssim=0.5, diverged=scores.psnr.isna()), "brief").iloc[0]
-    assert row.psnr_change == 2
+    controls = dict.fromkeys(psnr, "brief")
+    row = ablation.summarise(scores.assign(diverged=scores.psnr.isna()), controls).iloc[0]
     assert (row.psnr, row.psnr_range, row.diverged, row.seeds) == (26, 2, 1, 3)
-    assert row.psnr_std == pytest.approx(2**0.5)
+    assert (row.psnr_std, row.kl_ratio) == pytest.approx((2**0.5, 0.25))
+    interval = stats.ttest_1samp([1, 3], 0).confidence_interval()
+    assert (row.psnr_change_low, row.psnr_change_high) == pytest.approx(interval)
 
 
 def test_variant_that_diverges_is_reported(tmp_path, monkeypatch):
@@ -95,8 +103,9 @@ def test_variant_that_diverges_is_reported(tmp_path, monkeypatch):
     write_images(clean, {"a": np.zeros((16, 16))})
     variants.train_variant(model, history, threads=1)
     denoise_variant.denoise(model, restored, record, threads=1)
-    files = (clean, [restored], [record], scores, *outputs(tmp_path))
-    ablation.score_ablation(*files, [("wild", 0)], "wild", [["a"]], 25, "fast", "")
+    measure(model, None, None, None, measures := tmp_path / "m", {}, 0, 1)
+    files = (clean, [restored], [record], [measures], scores, *outputs(tmp_path))
+    ablation.score_variants(*files, [("wild", 0)], {"wild": "wild"}, [["a"]], 25, "fast", 48, "")
 
     assert read_csv(scores).diverged.all()
-    assert "| wild | diverged |" in (tmp_path / "table.md").read_text("utf-8")
+    assert "| wild |  | diverged |" in (tmp_path / "table.md").read_text("utf-8")

@@ -87,7 +87,9 @@ class Plan:
     def conditions(self) -> list[tuple[str, float]]:
         """Each protocol and σ under which those are scored."""
         section = self.config["denoising"]
-        return [(protocol, sigma) for protocol in section["protocols"] for sigma in section["sigmas"]]
+        return [
+            (protocol, sigma) for protocol in section["protocols"] for sigma in section["sigmas"]
+        ]
 
     @property
     def batches(self) -> list[list[str]]:
@@ -191,7 +193,9 @@ class Plan:
     def figures_of(self, section: str) -> list[str]:
         """Return the PNG files of the figures in a section of the report."""
         return [
-            self.files.figure(stem) for stem, plot in self.figures.items() if plot.section == section
+            self.files.figure(stem)
+            for stem, plot in self.figures.items()
+            if plot.section == section
         ]
 
     @property

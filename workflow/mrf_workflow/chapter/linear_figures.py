@@ -1,6 +1,8 @@
 """Figures 1.1, 1.4 and 1.10 of the chapter: what linear filters capture, and what they leave."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,12 +14,10 @@ from baselines.densities.linear import spectra
 from baselines.densities.linear.models import ICA, LpSpherical
 from baselines.densities.patches import to_patches
 from mrf.plots.style import GREY, WIDTH, styled
-from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.chapter.densities.cutting import read_patches
 from mrf_workflow.chapter.panels import centre, draw_panel, grid, save_small, stretched
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-from mrf_workflow.shared.reporting.declarations import Plot, preferred
+from mrf_workflow.shared.data.archives import read_images
+from mrf_workflow.shared.reporting.declarations import Plot
 
 if TYPE_CHECKING:
     from mrf_workflow.plan import Plan

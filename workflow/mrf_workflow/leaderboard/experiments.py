@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 import mrf
 from mrf.restoration.tasks import Quality
+from mrf_workflow.leaderboard import classical, damage
 from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.shared.denoising.noise import image_seed, noisy_image
-from mrf_workflow.leaderboard import classical
-from mrf_workflow.leaderboard import damage
 from mrf_workflow.shared.denoising.scores import psnr
 from mrf_workflow.shared.reporting.sheets import write_csv
 

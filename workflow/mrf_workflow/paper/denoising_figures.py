@@ -1,13 +1,13 @@
 """Figures of denoising. Each stage writes one figure to its `files`."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from mrf import plots
 from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.shared.denoising.per_image import psnr_table
 from mrf_workflow.shared.denoising.scores import psnr, ssim
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 from mrf_workflow.shared.reporting.declarations import Plot, preferred
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ def declare(plan: Plan) -> Iterator[Plot]:
     yield Plot(
         "figure7",
         "Figure 7",
-        f"Denoising the image {image} at σ = {sigma:g}, protocol {protocol}. The choice of image is "
-        "ours.",
+        f"Denoising the image {image} at σ = {sigma:g}, protocol {protocol}. "
+        "The choice of image is ours.",
         example,
         {
             "photographs": plan.files.photographs("test"),

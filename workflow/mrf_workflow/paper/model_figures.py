@@ -1,16 +1,21 @@
 """Figures of the models and their samples. Each stage writes one figure to its `files`."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from mrf import plots
 from mrf.model import load_experts
-from mrf_workflow.shared.statistics.histograms import TRAIN, natural_statistics, read_histograms, sampled_statistics
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-from mrf_workflow.shared.reporting.declarations import Plot, preferred
 from mrf_workflow.paper.border import BOUNDARIES, log_contrast
+from mrf_workflow.shared.reporting.declarations import Plot, preferred
+from mrf_workflow.shared.statistics.histograms import (
+    TRAIN,
+    natural_statistics,
+    read_histograms,
+    sampled_statistics,
+)
 
 if TYPE_CHECKING:
     from mrf_workflow.plan import Plan
@@ -44,8 +49,8 @@ def declare(plan: Plan) -> Iterator[Plot]:
             "Figure 1",
             "Each filter with its potential, and its marginal on fresh patches of the training "
             f"photographs and on the model's samples. {whose} are trained with our stabilisers. "
-            "The paper overlays the three curves. Here the potential has a panel of its own, on "
-            "an axis that widens its peak, and filters are scaled to unit norm.",
+            "Unlike the paper's, each filter is scaled to unit norm, so one that has decayed has a "
+            "flat potential.",
             marginals,
             inputs(names),
             {"names": names},
@@ -65,9 +70,9 @@ def declare(plan: Plan) -> Iterator[Plot]:
         yield Plot(
             "figure3",
             "Figure 3",
-            f"Samples of {name} after {sweeps} sweeps from a natural patch, with the border outside "
-            "the frame held fixed, and on a torus. The paper shows one patch, and a drawing of the "
-            "torus. The table on the border measures the effect.",
+            f"Samples of {name} after {sweeps} sweeps from a natural patch, with the border "
+            "outside the frame held fixed, and on a torus. The paper shows one patch, and a "
+            "drawing of the torus. The table on the border measures the effect.",
             boundaries,
             {"samples": plan.files / "statistics/boundaries.npz"},
         )

@@ -1,17 +1,17 @@
 """The figures of the experiment. Each stage writes one figure to its `files`."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
 import mrf
 from mrf import plots
 from mrf.plots.style import BLUE, GREY, WIDTH, styled
-from mrf_workflow.shared.reporting.sheets import read_csv
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-from mrf_workflow.shared.reporting.declarations import Plot, preferred
 from mrf_workflow.paper.model_figures import generic_statistics
+from mrf_workflow.shared.reporting.declarations import Plot
+from mrf_workflow.shared.reporting.sheets import read_csv
 
 if TYPE_CHECKING:
     from mrf_workflow.plan import Plan

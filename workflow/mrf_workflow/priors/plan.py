@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from mrf.errors import InputError
 from mrf_workflow.shared.planning.config import suggest
+from mrf_workflow.shared.planning.layout import Layout
 from mrf_workflow.shared.planning.methods import BEST, Method, find_methods
 from mrf_workflow.shared.planning.training import Training, find_training
-from mrf_workflow.shared.planning.layout import Layout
 from mrf_workflow.shared.reporting.declarations import Section
 
 if TYPE_CHECKING:

@@ -41,7 +41,9 @@ def compare(run: Path, reference: Path) -> pd.DataFrame:
                 found = ours.get(name)
                 agrees = found is not None and abs(found - expected) <= tolerance
                 shown = None if found is None else f"{found:.3f}"
-                rows.append((f"{Path(file).stem} {name} {column}", f"{expected:.3f}", shown, agrees))
+                rows.append(
+                    (f"{Path(file).stem} {name} {column}", f"{expected:.3f}", shown, agrees)
+                )
     given, due = map(_verdicts, both("claims.csv"))
     rows += [(claim, due[claim], given.get(claim), given.get(claim) == due[claim]) for claim in due]
     return pd.DataFrame(

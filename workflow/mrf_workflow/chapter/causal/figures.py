@@ -1,6 +1,8 @@
 """Figures 1.8, 1.9 and 1.11 of the chapter, and the statistics of the MCGSM's samples."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.image import AxesImage
@@ -10,13 +12,11 @@ from baselines.densities.base import Array
 from baselines.densities.mcgsm.images import ImageMCGSM
 from mrf import plots
 from mrf.statistics import GenericStatistics
-from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.chapter.causal.samples import settled_samples
-from mrf_workflow.shared.statistics.histograms import TRAIN, natural_statistics, read_histograms
 from mrf_workflow.chapter.panels import Panel, centre, grid, save_small, stretched
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.shared.reporting.declarations import Plot, preferred
+from mrf_workflow.shared.statistics.histograms import TRAIN, natural_statistics, read_histograms
 
 if TYPE_CHECKING:
     from mrf_workflow.plan import Plan

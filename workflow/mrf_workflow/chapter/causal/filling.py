@@ -7,8 +7,8 @@ import numpy as np
 import mrf
 from baselines.densities.mcgsm.images import ImageMCGSM
 from baselines.densities.mcgsm.inpainting import inpaint
-from mrf_workflow.shared.data.archives import read_images, write_images
 from mrf_workflow.chapter.causal.grey import from_unit, to_unit
+from mrf_workflow.shared.data.archives import read_images, write_images
 
 MISSING = 0.7
 

@@ -9,8 +9,8 @@ from baselines.densities.base import Array
 from baselines.densities.mcgsm.haar import trimmed
 from baselines.densities.mcgsm.images import ImageMCGSM
 from mrf.errors import InputError
-from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.chapter.causal.grey import LEVELS, to_unit
+from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.shared.reporting.sheets import write_csv
 
 #: The pixels at each edge that are context only.

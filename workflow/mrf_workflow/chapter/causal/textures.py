@@ -8,8 +8,8 @@ from skimage import data
 from baselines.densities.mcgsm import haar
 from baselines.densities.mcgsm.images import ImageMCGSM
 from baselines.densities.pixels import dequantise_grey
-from mrf_workflow.shared.data.archives import write_images
 from mrf_workflow.chapter.causal.samples import settled_samples
+from mrf_workflow.shared.data.archives import write_images
 
 #: Those that are installed with scikit-image.
 TEXTURES = ("brick", "grass", "gravel")

@@ -1,7 +1,9 @@
 """Figures 1.6 and 1.7 of the chapter."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,10 +18,8 @@ from mrf.plots import save_figure
 from mrf.plots.style import BLUE, INK, VERMILION, WIDTH, literal, show_image, styled
 from mrf_workflow.chapter.causal.samples import settled_samples
 from mrf_workflow.chapter.densities.cutting import read_patches
-from mrf_workflow.shared.reporting.sheets import read_csv
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
 from mrf_workflow.shared.reporting.declarations import Plot, preferred
+from mrf_workflow.shared.reporting.sheets import read_csv
 
 if TYPE_CHECKING:
     from mrf_workflow.plan import Plan

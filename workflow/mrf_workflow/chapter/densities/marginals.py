@@ -7,8 +7,8 @@ import numpy as np
 
 from baselines.densities.patches import log_jacobian
 from baselines.densities.pixels import marginal_entropy
-from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.chapter.densities.cutting import read_patches
+from mrf_workflow.shared.data.archives import read_images
 
 TRAINING_MEANS = 50_000
 

@@ -9,12 +9,12 @@ import baselines
 from baselines.densities import MODELS
 from baselines.densities.pixels import VAN_HATEREN_SUFFIXES
 from mrf.errors import InputError
+from mrf_workflow.shared.data.sources import bsds300_checksums
 from mrf_workflow.shared.planning.config import suggest
 from mrf_workflow.shared.planning.fingerprint import file_digest, fingerprint
 from mrf_workflow.shared.planning.jobs import slug
 from mrf_workflow.shared.planning.layout import Layout
 from mrf_workflow.shared.planning.photographs import choose
-from mrf_workflow.shared.data.sources import bsds300_checksums
 
 VAN_HATEREN_URL = "http://bethgelab.org/datasets/vanhateren/"
 

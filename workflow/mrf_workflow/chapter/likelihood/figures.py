@@ -1,6 +1,8 @@
 """Likelihood against denoising PSNR and against the KL divergence of the samples."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -8,10 +10,8 @@ from matplotlib.figure import Figure
 
 from mrf import plots
 from mrf.plots.style import SERIES, WIDTH, literal, styled
+from mrf_workflow.shared.reporting.declarations import Plot
 from mrf_workflow.shared.reporting.sheets import read_csv
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-from mrf_workflow.shared.reporting.declarations import Plot, preferred
 
 if TYPE_CHECKING:
     from mrf_workflow.plan import Plan

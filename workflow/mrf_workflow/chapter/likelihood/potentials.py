@@ -7,8 +7,8 @@ import pandas as pd
 
 import mrf
 from mrf.likelihood.rates import log_potential_rate
-from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.chapter.causal.rates import MARGIN
+from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.shared.reporting.sheets import write_csv
 
 

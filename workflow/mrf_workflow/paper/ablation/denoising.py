@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from mrf_workflow.shared.denoising import with_mrf as denoise_mrf
-from mrf_workflow.shared.data.archives import write_images
 from mrf_workflow.paper.ablation.variants import load_variant
+from mrf_workflow.shared.data.archives import write_images
+from mrf_workflow.shared.denoising import with_mrf as denoise_mrf
 
 
 def denoise(model: Path, restored: Path, record: Path, threads: int, **arguments: Any) -> None:

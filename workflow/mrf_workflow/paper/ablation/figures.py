@@ -1,18 +1,17 @@
 """Figures that set a variant of the ablation beside its base model."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mrf import plots
-from mrf.model import load_experts
 from mrf.learning import Settings, initial_model
-from mrf_workflow.shared.data.archives import read_images
-from mrf_workflow.shared.reporting.sheets import read_csv
-from mrf_workflow.paper.ablation.variants import load_variant
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
-from mrf_workflow.shared.reporting.declarations import Plot, preferred
+from mrf.model import load_experts
 from mrf_workflow.paper.ablation.measures import distinct_filters
+from mrf_workflow.paper.ablation.variants import load_variant
+from mrf_workflow.shared.data.archives import read_images
+from mrf_workflow.shared.reporting.declarations import Plot
+from mrf_workflow.shared.reporting.sheets import read_csv
 
 if TYPE_CHECKING:
     from mrf_workflow.paper.ablation.plan import Run

@@ -114,7 +114,9 @@ def _results(table: pd.DataFrame) -> tuple[Row, list[Row]]:
     def compared(name: str, **form: Any) -> list[str]:
         ends = table[[name, f"{name}_low", f"{name}_high"]].to_numpy()
         itself = table.variant == table.control
-        return ["" if own else gap_text(*gap, **form) for gap, own in zip(ends, itself, strict=True)]
+        return [
+            "" if own else gap_text(*gap, **form) for gap, own in zip(ends, itself, strict=True)
+        ]
 
     columns = {
         "Variant": list(table.variant),

@@ -4,8 +4,8 @@ import hashlib
 import io
 import logging
 import os
-import time
 import tarfile
+import time
 import zipfile
 from pathlib import Path
 

@@ -25,14 +25,14 @@ def ssim(clean: NDArray[Any], estimate: NDArray[Any]) -> float:
     """Return the structural similarity of grey images, with the settings of Wang et al. (2004)."""
     # scikit-image 0.27 announces, at every call, a successor that it does not yet offer.
     with warnings.catch_warnings(action="ignore", category=PendingDeprecationWarning):
-      return structural_similarity(
-        clean.astype(float),
-        estimate.astype(float).clip(0, 255),
-        gaussian_weights=True,
-        sigma=1.5,
-        use_sample_covariance=False,
-        data_range=255,
-    )
+        return structural_similarity(
+            clean.astype(float),
+            estimate.astype(float).clip(0, 255),
+            gaussian_weights=True,
+            sigma=1.5,
+            use_sample_covariance=False,
+            data_range=255,
+        )
 
 
 def psnr_without_monte_carlo_error(scores: pd.DataFrame) -> pd.Series:

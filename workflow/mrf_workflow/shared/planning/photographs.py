@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from mrf.errors import InputError
+from mrf_workflow.shared.data.sources import bsds300_checksums
 from mrf_workflow.shared.planning.config import suggest
 from mrf_workflow.shared.planning.fingerprint import file_digest
-from mrf_workflow.shared.data.sources import bsds300_checksums
 
 #: Photographs that are installed with scikit-image, and so need no download.
 BUNDLED = {

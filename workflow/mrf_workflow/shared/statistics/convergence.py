@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mrf.statistics import BINS, kl_divergence
-from mrf_workflow.shared.statistics.histograms import TRAIN
 from mrf_workflow.shared.reporting.sheets import write_csv
 from mrf_workflow.shared.reporting.typeset import number, write_tables
+from mrf_workflow.shared.statistics.histograms import TRAIN
 
 MAX_RHAT = 1.1
 MAX_DRIFT = 3

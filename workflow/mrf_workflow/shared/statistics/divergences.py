@@ -15,6 +15,8 @@ from mrf.statistics import (
     GenericStatistics,
     kl_divergence,
 )
+from mrf_workflow.shared.reporting.sheets import write_csv
+from mrf_workflow.shared.reporting.typeset import number, write_tables
 from mrf_workflow.shared.statistics.convergence import diagnose, write_convergence
 from mrf_workflow.shared.statistics.histograms import (
     FLOOR,
@@ -24,8 +26,6 @@ from mrf_workflow.shared.statistics.histograms import (
     read_histograms,
     sampled_statistics,
 )
-from mrf_workflow.shared.reporting.sheets import write_csv
-from mrf_workflow.shared.reporting.typeset import number, write_tables
 
 #: The `model` of rows that compare natural patches with natural patches.
 FLOOR_MODEL = "natural-floor"
