@@ -15,6 +15,8 @@ STUDIES = ("paper", "chapter", "priors", "leaderboard")
 
 #: The stages that one study alone has.
 _HOME = {
+    "calibration": "paper",
+    "controlled": "paper",
     "ablation": "paper",
     "densities": "chapter",
     "causal": "chapter",

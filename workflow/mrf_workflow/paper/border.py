@@ -8,12 +8,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import mrf
+from mrf.model.base import Boundary
 from mrf_workflow.shared.reporting.intervals import PERCENTILES, Estimate, gap_text
 from mrf_workflow.shared.reporting.sheets import write_csv
 from mrf_workflow.shared.reporting.typeset import write_tables
 from mrf_workflow.shared.statistics.prior_samples import starting_patches
 
-BOUNDARIES = ("fixed", "toroidal")
+BOUNDARIES: tuple[Boundary, Boundary] = ("fixed", "toroidal")
 #: The shares of the side that are discarded at each edge.
 _MARGINS = (0.1, 0.2, 0.3, 0.4)
 _RESAMPLES = 2000

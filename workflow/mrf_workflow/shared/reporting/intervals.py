@@ -31,11 +31,11 @@ def paired_gap(differences: ArrayLike) -> Estimate:
 
 
 def gap_over_seeds(differences: ArrayLike) -> Estimate:
-    """Return the mean of (seeds,) or (seeds, images) differences, with Student's interval.
+    """Return the mean of (seeds, images) differences, with Student's interval.
 
     Seeds are too few to resample. What they and the images leave uncertain adds in squares.
     """
-    table = np.asarray(differences, float).reshape(len(np.asarray(differences)), -1)
+    table = np.asarray(differences, float)
     if len(table) < 2:
         return Estimate(float(table.mean()) if table.size else np.nan)
     reach = np.hypot(_half_width(table.mean(axis=1)), _half_width(table.mean(axis=0)))
