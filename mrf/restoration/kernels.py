@@ -9,8 +9,8 @@ from mrf.errors import InputError
 
 MAX_KERNEL_SIZE = 255
 
-# A smaller kernel has no room for a background around it.
-_SMALLEST_WITH_BACKGROUND = 5
+# A smaller kernel has no room for a background around it: as a line, and in two dimensions.
+_SMALLEST_WITH_BACKGROUND = {1: 9, 2: 5}
 # Taps below this share of the peak do not count towards a kernel's extent.
 _FAINT = 0.01
 
@@ -91,7 +91,7 @@ def _rim_noise(taps: Taps) -> float:
 def _without_background(taps: Taps) -> Taps:
     """Subtract the level of a flat rim. One that still falls outwards is the kernel's own tail."""
     sides = [side for side in taps.shape if side > 1]
-    if not sides or min(sides) < _SMALLEST_WITH_BACKGROUND:
+    if not sides or min(sides) < _SMALLEST_WITH_BACKGROUND[len(sides)]:
         return taps
     insets = [np.minimum(np.arange(side), np.arange(side)[::-1]) for side in sides]
     depth = np.min(np.meshgrid(*insets, indexing="ij"), axis=0).reshape(taps.shape)
@@ -100,7 +100,9 @@ def _without_background(taps: Taps) -> Taps:
     inverted = level - taps[~rim].min() > 3 * (taps.max() - level)
     heights = level - taps if inverted else taps - level
     contrast = heights[~rim].max()
-    flat = np.quantile(np.abs(heights[rim]), 0.85) <= 0.1 * min(abs(level), contrast) + 3 * noise
+    # The short rim of a line is nearly flat even in a wide bell.
+    slack = (0.1 if len(sides) == 2 else 0.01) * min(abs(level), contrast)
+    flat = np.quantile(np.abs(heights[rim]), 0.85) <= slack + 3 * noise
     wide = abs(np.median(heights[depth == 1])) <= 0.15 * contrast
     if not (flat and contrast > 8 * noise and (wide or (inverted and len(sides) == 2))):
         return taps

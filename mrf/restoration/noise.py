@@ -33,6 +33,8 @@ _MOSTLY_CLIPPED = 0.75
 _BLOCK_CUT = 3.0
 # Where fewer of the blocks are that quiet, a prior of photographs blunts more edges than it helps.
 _LEAST_ROOM = 0.25
+# Of brightness, each with as many patches.
+_BANDS = 4
 
 
 def estimate_sigma(image: ArrayLike, data_range: float | None = None) -> float:
@@ -68,13 +70,17 @@ def noise_level(pixels: Pixels, levels: Levels, blurred: bool = False) -> float:
         ends = values.min(initial=np.inf), values.max(initial=-np.inf)
         return values, (values == ends[0]) | (values == ends[1]), overlap
 
-    variance = _in_flat_patches(*sampled(_PATCH_SIDE), blurred)
+    patches, clipped, overlap = sampled(_PATCH_SIDE)
+    patches, shares = _noisy_patches(patches, clipped)
+    variance = _in_flat_patches(patches, shares, overlap, blurred) if len(patches) else 0.0
     in_gaps, room = _in_quiet_blocks(*sampled(_BLOCK_SIDE)[:2])
     if in_gaps and not 0 < 0.8 * variance < in_gaps:
         if room >= _LEAST_ROOM or (blurred and not variance):
             variance = in_gaps
         elif in_gaps < variance / 4 and not blurred:
             variance = 0.0
+    if variance and len(patches) >= _BANDS * _ENOUGH_PATCHES:
+        variance = _over_brightness(patches, overlap, variance)
     return float(np.sqrt(variance)) * levels.scale()
 
 
@@ -112,10 +118,8 @@ def _clipped_in_clumps(clipped: NDArray[np.bool_], shares: Floats) -> NDArray[np
     return (shares > _HARDLY_CLIPPED) & (changes < 0.8 * 2 * shares * (1 - shares))
 
 
-def _in_flat_patches(
-    patches: Floats, clipped: NDArray[np.bool_], overlap: float, blurred: bool
-) -> float:
-    """Return σ² from the spectrum of the flattest patches, which suits photographs and textures."""
+def _noisy_patches(patches: Floats, clipped: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+    """Return the patches that may show noise, with clipping undone, and their clipped shares."""
     shares = clipped.mean(axis=(1, 2))
     usable = (shares <= _MOSTLY_CLIPPED) & (np.ptp(patches, axis=(1, 2)) > 0)
     usable &= ~_clipped_in_clumps(clipped, shares)
@@ -123,10 +127,14 @@ def _in_flat_patches(
         # Frames, padding and drawings have constant lines, and noise does not.
         if patches.shape[axis] == _PATCH_SIDE:
             usable &= np.ptp(patches, axis=axis).all(axis=1)
-    if usable.sum() <= _LEAST_SHARE * len(patches):
-        return 0.0
+    usable &= usable.sum() > _LEAST_SHARE * len(patches)
     patches, shares = patches[usable], shares[usable]
-    patches /= np.sqrt(_clipped_variance(shares))[:, None, None]
+    means = patches.mean(axis=(1, 2), keepdims=True)
+    return means + (patches - means) / np.sqrt(_clipped_variance(shares))[:, None, None], shares
+
+
+def _in_flat_patches(patches: Floats, shares: Floats, overlap: float, blurred: bool) -> float:
+    """Return σ² from the spectrum of the flattest patches, which suits photographs and textures."""
     variance = noise_floor(patches, overlap, blurred)
     # Clipping is only roughly undone, so patches without it are better unless they hold more.
     clear = shares <= _HARDLY_CLIPPED
@@ -134,6 +142,19 @@ def _in_flat_patches(
         unclipped = noise_floor(patches[clear], overlap, blurred)
         return unclipped if 0 < unclipped < 1.4 * variance else variance
     return variance
+
+
+def _over_brightness(patches: Floats, overlap: float, quietest: float) -> float:
+    """Return `quietest`, or a σ² for the whole image if noise grows with brightness as counts do.
+
+    The flattest patches are then only the darkest.
+    """
+    ranks = np.array_split(np.argsort(patches.mean(axis=(1, 2)), kind="stable"), _BANDS)
+    bands = np.array([noise_floor(patches[band], overlap, blurred=False) for band in ranks])
+    steady = 0 < bands[0] < 2 * quietest and (bands[1:] > 0.9 * bands[:-1]).all()
+    if not (steady and bands[-2] > 1.2 * bands[0] and bands[-1] > 1.5 * bands[0]):
+        return quietest
+    return max(min(bands[-1], 1.5 * bands.mean()), quietest)
 
 
 def _in_quiet_blocks(blocks: Floats, clipped: NDArray[np.bool_]) -> tuple[float, float]:
