@@ -27,6 +27,9 @@ _FAINTEST_NOISE = 4.0
 # In grey levels squared: where noise × contrast is larger, their widest states blunt edges.
 _MOST_NOISE_TIMES_CONTRAST = 10_000.0
 
+# In grey levels: beyond this, single precision loses the noise.
+_WIDEST_SPAN = 1e6
+
 # Floats that span this much are grey levels already, perhaps with noise or drawn from a prior.
 _GREY_SPANS = (4, 4 * 255)
 
@@ -77,7 +80,9 @@ class Levels:
         # A few pixels may span less than their noise does.
         span = max(self.span, 4 * sigma)
         finest = np.sqrt(sigma) * np.sqrt(span / _MOST_NOISE_TIMES_CONTRAST)
-        return float(max(min(span / _NOISY_SPAN, sigma / _FAINTEST_NOISE), finest))
+        return float(
+            max(min(span / _NOISY_SPAN, sigma / _FAINTEST_NOISE), finest, span / _WIDEST_SPAN)
+        )
 
     def to_grey(self, pixels: ArrayLike, scale: float | None = None) -> NDArray[np.float32]:
         """Return `pixels` in grey levels, with outliers pulled in to `reach`."""
@@ -193,6 +198,8 @@ def _measured_levels(images: Iterable[NDArray[Any]], clipped: bool) -> Levels:
         high = max(high, survey.most) if survey.piled_high else high
     if least > most:
         raise InputError("the image has no pixel that is known and finite")
+    if max(-black, white) > 1e300:
+        raise InputError("the image's values are too large to compute with: scale them down")
     if black > white:
         black, white = least, most if most > least else least + (abs(least) or 1.0)
     low = low if clipped and low == least else -np.inf

@@ -76,7 +76,8 @@ def _sample(scene: Scene, options: Options) -> Averages:
     if scene.exact.all():
         copies = np.repeat(scene.planes[None], options.samples, axis=0)
         return Averages(scene.planes, np.zeros_like(scene.planes), copies, 0, 0.0, 1.0, True)
-    prior, schedule = options.prior, SCHEDULES[options.quality]
+    prior = options.prior_of_drawings if scene.is_drawing() else options.prior
+    schedule = SCHEDULES[options.quality]
     make_solver = partial(TileSolver, -(-options.threads // 2))
     if prior.stride > 1:
         make_solver = partial(make_solver, tile=NARROW_TILE)

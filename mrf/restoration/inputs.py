@@ -75,6 +75,8 @@ def read_levels(
 def check_fit(pixels: Pixels, levels: Levels) -> None:
     """Refuse values that contradict the levels."""
     least, most = float(pixels.min()), float(pixels.max())
+    if pixels.dtype.kind != "f" and max(-least, most) >= 2**53:
+        raise InputError("the image has integers too large to compute with: convert it to floats")
     # Unclipped noise may leave a stated range, but not by several times its length.
     slack = np.inf if levels.measured else 4 * levels.span
     if least < max(levels.low, levels.black - slack) or most > min(

@@ -79,6 +79,9 @@ def noise_level(pixels: Pixels, levels: Levels, blurred: bool = False) -> float:
             variance = in_gaps
         elif in_gaps < variance / 4 and not blurred:
             variance = 0.0
+    if variance > (ceiling := _from_steps(patches)) / 0.7:
+        # Scattered dots are as white as noise. They raise the ceiling too, though far less.
+        variance = 0.6 * ceiling
     if variance and len(patches) >= _BANDS * _ENOUGH_PATCHES:
         variance = _over_brightness(patches, overlap, variance)
     return float(np.sqrt(variance)) * levels.scale()
@@ -144,6 +147,14 @@ def _in_flat_patches(patches: Floats, shares: Floats, overlap: float, blurred: b
     return variance
 
 
+def _from_steps(patches: Floats) -> float:
+    """Return a ceiling on σ² from the median step between neighbours, which content only raises."""
+    steps = np.abs(np.concatenate([np.diff(patches[::4], axis=axis).ravel() for axis in (1, 2)]))
+    # Ties come from clipping and rounding.
+    steps = steps[steps > 0]
+    return float(np.median(steps) / special.ndtri(0.75)) ** 2 / 2 if steps.size else np.inf
+
+
 def _over_brightness(patches: Floats, overlap: float, quietest: float) -> float:
     """Return `quietest`, or a σ² for the whole image if noise grows with brightness as counts do.
 
@@ -153,6 +164,9 @@ def _over_brightness(patches: Floats, overlap: float, quietest: float) -> float:
     bands = np.array([noise_floor(patches[band], overlap, blurred=False) for band in ranks])
     steady = 0 < bands[0] < 2 * quietest and (bands[1:] > 0.9 * bands[:-1]).all()
     if not (steady and bands[-2] > 1.2 * bands[0] and bands[-1] > 1.5 * bands[0]):
+        return quietest
+    # Patches with more dots are brighter too.
+    if bands[-1] > _from_steps(patches[ranks[-1]]):
         return quietest
     return max(min(bands[-1], 1.5 * bands.mean()), quietest)
 

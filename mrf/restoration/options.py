@@ -12,6 +12,9 @@ from mrf.threads import thread_count
 
 MAX_SAMPLES = 1000
 
+# Its widest scales let any edge stand, whereas "best" knows only those of photographs.
+_HEAVY_TAILED = "pcd-5x5-16"
+
 Quality = Literal["fast", "standard", "paper", "precise"]
 SCHEDULES: dict[str, Schedule] = {
     "fast": Schedule(tolerance=0.095, burn_in=10, most_sweeps=200),
@@ -25,6 +28,8 @@ class Options(NamedTuple):
     """Checked keywords of `mrf.posterior`."""
 
     prior: Field
+    #: What replaces it for print and line art, unless the caller chose a model.
+    prior_of_drawings: Field
     kernel: Taps | None
     #: Whether there is a mask and no kernel.
     inpainting: bool
@@ -38,7 +43,7 @@ class Options(NamedTuple):
 
 def default_model(quality: Quality, inpainting: bool) -> str:
     """Return "best", except where time matters most or it gains too little for its time."""
-    return "pcd-5x5-16" if quality == "fast" or inpainting else "best"
+    return _HEAVY_TAILED if quality == "fast" or inpainting else "best"
 
 
 def read_options(
@@ -60,8 +65,11 @@ def read_options(
     require_choice("quality", quality, SCHEDULES)
     require_choice("colour", colour, ("opponent", "rgb"))
     inpainting = masked and kernel is None
+    name = default_model(quality, inpainting) if model is None else model
+    prior = load(name)
     return Options(
-        prior=load(default_model(quality, inpainting) if model is None else model),
+        prior=prior,
+        prior_of_drawings=load(_HEAVY_TAILED) if model is None and name == "best" else prior,
         kernel=None if kernel is None else read_kernel(kernel),
         inpainting=inpainting,
         quality=quality,

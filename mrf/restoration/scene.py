@@ -16,6 +16,9 @@ ROUNDING_NOISE = 12**-0.5
 _NEGLIGIBLE_NOISE = 1e-3
 # A channel that is quieter than this share of the noisiest counts as free of noise.
 _QUIETEST_CHANNEL = 1 / 32
+# In a drawing, more than this share of neighbours differ by this many grey levels.
+_STEEP_SHARE = 0.03
+_STEEP_STEP = 160
 
 
 class Scene(NamedTuple):
@@ -32,6 +35,15 @@ class Scene(NamedTuple):
     limits: tuple[Images, Images]
     #: (channels, 1, 1): the image's own units in one grey level.
     scales: NDArray[np.float64]
+
+    def is_drawing(self) -> bool:
+        """Return whether steep steps are far more common than in photographs, as in print."""
+        brightness = self.planes.mean(axis=0)
+        if self.unseen is not None:
+            brightness[self.unseen] = np.nan
+        steep = max(_STEEP_STEP, 6 * self.sigma)
+        count = sum(np.count_nonzero(np.abs(np.diff(brightness, axis=i)) > steep) for i in (0, 1))
+        return bool(count > _STEEP_SHARE * 2 * brightness.size)
 
 
 def build_scene(

@@ -56,26 +56,22 @@ def restore_planes(
     if not (hasattr(planes, "__len__") and hasattr(planes, "__getitem__")) or not len(planes):
         raise InputError("planes must be a sequence of at least one image")
 
-    def read(indices: Iterable[int]) -> Iterator[Pixels]:
-        return (read_pixels(planes[index], mask) for index in indices)
-
     every = range(len(planes))
-    shared = read_levels(read(every), levels, data_range, clipped)
+    shared = read_levels((read_pixels(planes[i], mask) for i in every), levels, data_range, clipped)
+
+    def read(index: int) -> Pixels:
+        check_fit(pixels := read_pixels(planes[index], mask), shared)
+        return pixels
+
     if sigma is None:
-        some = read(every[:: -(-len(planes) // _PLANES_FOR_NOISE)])
+        some = map(read, every[:: -(-len(planes) // _PLANES_FOR_NOISE)])
         blurred = options.kernel is not None
         sigmas = np.array([0.0 if options.inpainting else _noise(some, shared, blurred)])
     else:
-        middle = next(read([len(planes) // 2]))
-        check_fit(middle, shared)
-        sigmas = read_sigma(sigma, middle, shared)
-
-    def results() -> Iterator[Posterior]:
-        for index, pixels in enumerate(read(every)):
-            check_fit(pixels, shared)
-            yield restore(pixels, sigmas, shared, options._replace(seed=options.seed + index))
-
-    return results()
+        sigmas = read_sigma(sigma, read(len(planes) // 2), shared)
+    return (
+        restore(read(i), sigmas, shared, options._replace(seed=options.seed + i)) for i in every
+    )
 
 
 def _noise(planes: Iterable[Pixels], levels: Levels, blurred: bool) -> float:

@@ -52,7 +52,8 @@ def posterior(
         The image is a stack of planes along this axis, which share one scale and one noise level.
         `mask` then has the shape of a plane or of the stack.
     model : a model, shipped name or path, optional
-        "best" by default, but "pcd-5x5-16" for a mask without a kernel, and at quality "fast".
+        "best" by default, but "pcd-5x5-16" for a mask without a kernel, at quality "fast", and for
+        print and line art.
     data_range : float, optional
         The value of white, where black is 0. It is 255 for uint8. For other dtypes, black and
         white are by default measured from the image.

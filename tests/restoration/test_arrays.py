@@ -116,6 +116,7 @@ def test_a_tiny_image_has_the_closed_form_of_a_gaussian_prior():
         ({"image": Image.new("HSV", (8, 8))}, "convert it to RGB"),
         ({"image": FACE / 255, "sigma": 20}, "own units"),
         ({"image": FACE / 255, "sigma": 20, "data_range": 255}, "own units"),
+        ({"image": np.full((4, 4), 2**60)}, "too large"),
         ({"sigma": "5"}, "sigma must hold"),
         ({"sigma": [5, 5]}, "one a channel"),
         ({"sigma": [5, -1, 5]}, "between 0 and"),

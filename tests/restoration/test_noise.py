@@ -95,6 +95,19 @@ def test_noise_that_grows_with_brightness_is_not_judged_by_the_shadows():
     assert 1 < mrf.estimate_sigma(counts) ** 2 / light.mean() < 2
 
 
+def test_line_art_gains_at_the_default_quality_too(gain):
+    drawing = line_art()[:40, :40]
+    noisy = noisy_bytes(drawing, 10)
+    assert gain(mrf.denoise(noisy, threads=1), noisy, drawing) > 1
+
+
+@pytest.mark.parametrize("share", [0.03, 0.07, 0.15])
+def test_scattered_dots_are_not_counted_as_noise(share):
+    rng = np.random.default_rng(0)
+    dots = 10 + rng.uniform(30, 240, ROWS.shape) * (rng.random(ROWS.shape) < share)
+    assert mrf.estimate_sigma(noisy_bytes(dots, 20)) < 2**0.5 * 20
+
+
 def test_a_drawing_has_no_noise():
     assert mrf.estimate_sigma(data.horse().astype(np.uint8) * 200) == 0
 
