@@ -35,6 +35,8 @@ _BLOCK_CUT = 3.0
 _LEAST_ROOM = 0.25
 # Of brightness, each with as many patches.
 _BANDS = 4
+# By chance, an estimate of σ² may exceed its ceiling by this factor.
+_CEILING_SLACK = 1.4
 
 
 def estimate_sigma(image: ArrayLike, data_range: float | None = None) -> float:
@@ -79,7 +81,7 @@ def noise_level(pixels: Pixels, levels: Levels, blurred: bool = False) -> float:
             variance = in_gaps
         elif in_gaps < variance / 4 and not blurred:
             variance = 0.0
-    if variance > (ceiling := _from_steps(patches)) / 0.7:
+    if variance > _CEILING_SLACK * (ceiling := _from_steps(patches)):
         # Scattered dots are as white as noise. They raise the ceiling too, though far less.
         variance = 0.6 * ceiling
     if variance and len(patches) >= _BANDS * _ENOUGH_PATCHES:
@@ -166,7 +168,7 @@ def _over_brightness(patches: Floats, overlap: float, quietest: float) -> float:
     if not (steady and bands[-2] > 1.2 * bands[0] and bands[-1] > 1.5 * bands[0]):
         return quietest
     # Patches with more dots are brighter too.
-    if bands[-1] > _from_steps(patches[ranks[-1]]):
+    if bands[-1] > _CEILING_SLACK * _from_steps(patches[ranks[-1]]):
         return quietest
     return max(min(bands[-1], 1.5 * bands.mean()), quietest)
 

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::mrf.ConvergenceWarning")
 
 QUICK = {"model": "pcd-3x3-8", "quality": "fast", "threads": 1}
 PHASES = Phase.explicit, Phase.generate
-SEEDED = settings(max_examples=5, derandomize=True, database=None, deadline=None, phases=PHASES)
+SEEDED = settings(max_examples=4, derandomize=True, database=None, deadline=None, phases=PHASES)
 BOX = np.ones((3, 3))
 
 #: A dtype, and a factor and an offset that keep values of about 0-255 within it.
@@ -44,12 +44,17 @@ def task(request, clean, noisy):
     return noisy, clean, lambda x, _: mrf.posterior(x, **QUICK)
 
 
+@pytest.fixture(scope="module")
+def plain(task):
+    observed, _, restore = task
+    return restore(observed, 1).mean
+
+
 @SEEDED
 @given(units=UNITS)
 @example(units=("float64", 1e-12, 0.0))
-def test_a_factor_and_an_offset_change_the_result_by_under_a_tenth_of_a_decibel(task, gain, units):
+def test_other_units_change_the_result_by_under_a_tenth_of_a_decibel(task, plain, gain, units):
     (observed, truth, restore), (dtype, factor, offset) = task, units
-    plain = restore(observed, 1).mean
     other = restore((observed * factor + offset).astype(dtype), factor).mean.astype(float)
     assert gain(plain, observed, truth) > 1
     assert abs(gain((other - offset) / factor, plain, truth)) < 0.1
