@@ -55,7 +55,7 @@ def model_figure(model: Field) -> Figure:
     columns = min(model.count, _COLUMNS)
     figure = Figure(figsize=(0.6 + 1.65 * columns, 0.5 + 1.15 * _rows(model, _COLUMNS)))
     panels = _panels(figure, model, _COLUMNS)
-    _draw_potentials(panels, model)
+    _draw_potentials(panels, model, headroom=0.7)
     for axes, taps in zip(panels, model.filters, strict=True):
         _inset_filter(axes, taps)
     _label_responses(panels)
@@ -82,17 +82,23 @@ def marginals_figure(models: Mapping[str, Marginals]) -> Figure:
     for part, (name, (model, natural, sampled)) in zip(parts, models.items(), strict=True):
         heading(part, name)
         panels = _panels(part, model, _COLUMNS)
-        for index, (axes, potential) in enumerate(zip(panels, _potentials(model), strict=True)):
-            _draw_potential(axes, potential)
+        # A potential spans far fewer decades than a marginal, so it has an axis of its own.
+        twins = [axes.twinx() for axes in panels]
+        _draw_potentials(twins, model, headroom=1 / 3)
+        for index, (axes, twin) in enumerate(zip(panels, twins, strict=True)):
+            twin.tick_params(labelright=index % _COLUMNS == _COLUMNS - 1, colors=GREEN)
+            twin.spines["right"].set(visible=True, color=GREEN)
             draw_marginal(axes, natural[index], color=GREY, linewidth=2.6, label="natural patches")
             draw_marginal(axes, sampled[index], color=BLUE, linewidth=0.8, label="model samples")
             label = _kl_label(natural[index], sampled[index])
             axes.text(0.03, 1, label, transform=axes.transAxes, size=7, va="top")
             axes.set(ylim=(1e-6, 100), yticks=[1e-6, 1e-4, 1e-2, 1])
-            _inset_filter(axes, model.filters[index])
+            _inset_filter(twin, model.filters[index])
         _label_responses(panels)
+        for twin in twins:
+            twin.minorticks_off()
     parts[-1].supxlabel(_RESPONSE_LABEL)
-    footer.legend(handles=list(panels[0].lines), loc="center", ncols=3)
+    footer.legend(handles=[*panels[0].lines, *twins[0].lines], loc="center", ncols=3)
     return figure
 
 
@@ -176,17 +182,13 @@ def _potentials(model: FieldOfExperts) -> NDArray[np.float64]:
     return np.exp(np.maximum(log_potentials - log_potentials.max(axis=1, keepdims=True), -30))
 
 
-def _draw_potentials(panels: list[Axes], model: FieldOfExperts) -> None:
+def _draw_potentials(panels: list[Axes], model: FieldOfExperts, headroom: float) -> None:
     potentials = _potentials(model)
     decades = int(np.clip(np.ceil(-np.log10(potentials.min())), 1, 8))
-    limits = 10.0**-decades, 10.0 ** (0.7 * decades)
+    limits = 10.0**-decades, 10.0 ** (headroom * decades)
     for axes, potential in zip(panels, potentials, strict=True):
-        _draw_potential(axes, potential)
+        axes.semilogy(_RESPONSES, potential, color=GREEN, label="potential, relative to its peak")
         axes.set(yticks=[limits[0], 1], ylim=limits)
-
-
-def _draw_potential(axes: Axes, potential: NDArray[np.float64]) -> None:
-    axes.semilogy(_RESPONSES, potential, color=GREEN, label="potential, relative to its peak")
 
 
 def _draw_filters(figure: FigureBase, model: FieldOfExperts, columns: int) -> None:

@@ -50,7 +50,7 @@ def declare(plan: Plan) -> Iterator[Plot]:
             "Each filter with its potential, and its marginal on fresh patches of the training "
             f"photographs and on the model's samples. {whose} are trained with our stabilisers. "
             "Unlike the paper's, each filter is scaled to unit norm, so one that has decayed has a "
-            "flat potential.",
+            "flat potential. Potentials have the green axis.",
             marginals,
             inputs(names),
             {"names": names},
