@@ -68,7 +68,7 @@ def test_samples_of_the_true_model_reach_the_floor_and_diverging_ones_have_no_kl
     for model, path in zip([models[1], tmp_path / "unstable.npz"], others.values(), strict=True):
         measure(model, path, 200, 24, seed=0, count=24, size=201, margin=6)
     summary, chains = ([tmp_path / f"{n}.{end}" for end in ("csv", "md", "tex")] for n in "ef")
-    tabulate([], table, summary, chains, [], 200, "", natural, [*others.values()], [*others])
+    tabulate([], table, summary, chains, [], 200, 16, "", natural, [*others.values()], [*others])
     kl = read_csv(table).groupby("model").kl
     assert kl.size().tolist() == [16] * 3
     assert kl.max()["true"] < 1.5 * kl.max()["natural-floor"]

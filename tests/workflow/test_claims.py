@@ -124,7 +124,7 @@ def test_no_mean_is_counted_twice(scores, judged):
 
 
 def test_other_images_or_missing_methods_give_no_verdict(scores, judged):
-    scores.drop(scores.index[scores.method == MEDIUM], inplace=True)
+    scores.loc[scores.method == MEDIUM, "method"] = "another"
     claims = judged(comparable=False)
     assert len(claims) == len(CLAIMS)
     assert set(claims.verdict) == {"not comparable", "not measured"}

@@ -101,7 +101,7 @@ def test_misspelt_key_ends_a_run_with_one_message(project):
 
 
 def test_reproduce_names_a_config_that_it_cannot_read(tmp_path):
-    with pytest.raises(InputError, match="nor one of demo, paper, smoke"):
+    with pytest.raises(InputError, match="nor one of chapter, demo"):
         reproduce("papre")
     (tmp_path / "wide.yaml").write_text(MINIMAL, encoding="utf-16")
     with pytest.raises(InputError, match="not UTF-8"):

@@ -139,12 +139,12 @@ def test_split_is_that_of_the_paper():
     assert not find_photographs("test", {"source": "bsds300", "crop": 64}).is_test_set_of_paper
 
 
-def test_missing_data_ends_a_run_with_one_message(project):
+def test_missing_data_ends_a_run_with_its_cause(project):
     project.config = project.folder / "offline.yaml"
     project.config.write_text(
         "download: false\nimages: {test: {source: bsds300}}\ndenoising: {methods: [bls-gsm]}"
     )
     project.environment["MRF_DATA"] = "nowhere"
     output = project.run("data", succeeds=False)
-    assert output.count("MRF_DATA is nowhere, which is not a folder: correct or unset it") == 1
+    assert "MRF_DATA is nowhere, which is not a folder: correct or unset it" in output
     assert "Traceback" not in output

@@ -7,3 +7,4 @@ resources: ?local_resources()
 # Jobs that were cut short are started again, so any command resumes an interrupted run.
 rerun-incomplete: true
 scheduler: greedy
+show-failed-logs: true

@@ -90,19 +90,24 @@ def _tree(module: str) -> ast.Module:
     path = _source_file(module)
     assert path is not None
     tree = ast.parse(path.read_bytes(), path)
+    # In a package, such imports say where the names that it loads lazily come from.
+    if not _is_package(module):
+        tree.body = [statement for statement in tree.body if not _is_for_types(statement)]
     for node in ast.walk(tree):
         if isinstance(node, ast.arg):
             node.annotation = None
         if isinstance(node, ast.FunctionDef):
             node.returns = None
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
-            node.body = [statement for statement in node.body if not _is_inert(statement)]
+            node.body = [statement for statement in node.body if not _is_docstring(statement)]
     return tree
 
 
-def _is_inert(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.If):
-        return ast.unparse(statement.test) == "TYPE_CHECKING"
+def _is_for_types(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.If) and ast.unparse(statement.test) == "TYPE_CHECKING"
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 

@@ -8,7 +8,8 @@ from scipy.special import stdtrit
 
 from mrf_workflow.shared.reporting.typeset import number
 
-RESAMPLES = 10_000
+# 10,000 resamples, in memory that suits any number of images.
+_ROUNDS, _AT_ONCE = 100, 100
 PERCENTILES = 2.5, 97.5
 
 
@@ -26,7 +27,7 @@ def paired_gap(differences: ArrayLike) -> Estimate:
     if values.size < 2:
         return Estimate(float(values.mean()))
     rng = np.random.default_rng(0)
-    means = [rng.choice(values, values.size).mean() for _ in range(RESAMPLES)]
+    means = [rng.choice(values, (_AT_ONCE, values.size)).mean(axis=1) for _ in range(_ROUNDS)]
     return Estimate(float(values.mean()), *map(float, np.percentile(means, PERCENTILES)))
 
 
