@@ -164,7 +164,8 @@ def _over_brightness(patches: Floats, overlap: float, quietest: float) -> float:
     """
     ranks = np.array_split(np.argsort(patches.mean(axis=(1, 2)), kind="stable"), _BANDS)
     bands = np.array([noise_floor(patches[band], overlap, blurred=False) for band in ranks])
-    steady = 0 < bands[0] < 2 * quietest and (bands[1:] > 0.9 * bands[:-1]).all()
+    bands[0] = bands[0] or quietest
+    steady = bands[0] < 2 * quietest and (bands[1:] > 0.9 * bands[:-1]).all()
     if not (steady and bands[-2] > 1.2 * bands[0] and bands[-1] > 1.5 * bands[0]):
         return quietest
     # Patches with more dots are brighter too.

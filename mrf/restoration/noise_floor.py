@@ -114,7 +114,8 @@ def _floor_of_contrast(detail: Floats, roughness: Floats) -> float:
         return np.inf
     calm, busy = _power(finest[:split]), _power(finest[split:])
     least, more = np.median(roughness[:split]), np.median(roughness[split:])
-    if busy <= 1.2 * calm or more - least <= busy - calm:
+    # Fine detail that keeps pace with the coarse is noise whose level varies.
+    if busy <= 1.2 * calm or busy - calm >= 0.3 * (more - least):
         return np.inf
     # Noise adds as much to the coarse detail as to the fine.
     slope = (busy - calm) / (more - least)

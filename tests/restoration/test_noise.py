@@ -89,9 +89,10 @@ def test_sigma_is_estimated_despite_clipping_and_blank_frames(sigma, frame):
     assert mrf.estimate_sigma(noisy) == pytest.approx(sigma, rel=0.04)
 
 
-def test_noise_that_grows_with_brightness_is_not_judged_by_the_shadows():
+@pytest.mark.parametrize("seed", range(6))
+def test_noise_that_grows_with_brightness_is_not_judged_by_the_shadows(seed):
     light = np.tile(np.linspace(10, 400, 128), (128, 1))
-    counts = np.random.default_rng(0).poisson(light).astype(np.uint16)
+    counts = np.random.default_rng(seed).poisson(light).astype(np.uint16)
     assert 1 < mrf.estimate_sigma(counts) ** 2 / light.mean() < 2
 
 
