@@ -12,7 +12,7 @@ from mrf.cli.outputs import check_absent, check_distinct, check_suffix, check_wr
 from mrf.errors import InputError
 
 if TYPE_CHECKING:
-    from mrf.model import Field
+    pass
 
 Model = Annotated[str, Argument(metavar="MODEL", help=MODEL_HELP)]
 
@@ -95,7 +95,7 @@ def train(
         check_absent([output])  # It may have appeared during the work.
     model.save(output)
     checkpoint.unlink(missing_ok=True)
-    print(f"{output}: {_describe(model)}, from {len(paths) - failed} images")
+    print(f"{output}: {model.describe()}, from {len(paths) - failed} images")
     if failed:
         warn(f"{failed} of {len(paths)} images were left out")
         raise Exit(1)
@@ -165,7 +165,7 @@ def show(
     from mrf.plots import model_figure, save_figure
 
     save_figure(model_figure(prior), output)
-    print(f"{model}: {_describe(prior)}")
+    print(f"{model}: {prior.describe()}")
     for name, value in prior.settings.items():
         print(f"  {name}: {value}")
 
@@ -176,10 +176,3 @@ def _check_output(output: Path, suffixes: list[str], model: str, overwrite: bool
     check_distinct([output], [Path(model)])
     if not overwrite:
         check_absent([output])
-
-
-def _describe(model: Field) -> str:
-    filters = f"{model.count} filters of {model.size}x{model.size}"
-    if isinstance(model, mrf.GatedField):
-        return f"{filters} at stride {model.stride}, gated by {model.states} states"
-    return filters

@@ -8,7 +8,7 @@ of cliques of a patch, that is enough to make every sample flat.
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.field import FieldOfExperts
+from mrf.model.experts.field import FieldOfExperts
 
 # Responses at which the potentials are compared: evenly in the peak, then geometrically.
 _RESPONSES = 0.2 * np.sinh(np.linspace(0, np.arcsinh(400 / 0.2), 96))

@@ -9,8 +9,7 @@ import numpy as np
 from mrf.learning.data import TrainingSet
 from mrf.learning.optimisers import Array
 from mrf.model.base import Field
-from mrf.sampling.clique_averages import average_cliques
-from mrf.sampling.cliques import all_cliques
+from mrf.model.batches import all_cliques
 
 #: Between two steps.
 SWEEPS = 8
@@ -28,7 +27,7 @@ def inverse_fisher(
     """
     patches = data.patches(side, min(_FISHER_PATCHES, _FISHER_PIXELS // side**2), rng)
     cliques = all_cliques(patches, model.size, "free", model.stride)
-    shares = average_cliques(model, cliques, threads).responsibilities.reshape(len(patches), -1)
+    shares = model.average(cliques, threads).responsibilities.reshape(len(patches), -1)
     fisher = cliques.corners.shape[1] * np.cov(shares.T)
     return np.linalg.inv(fisher + np.diag(shares.mean(axis=0) / 10 + 1e-4))
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from mrf.arguments import as_array
 from mrf.errors import InputError
 from mrf.levels import training_levels
-from mrf.sampling.cliques import Cliques
+from mrf.model.batches import Cliques
 
 
 def _in_grey_levels(

@@ -9,8 +9,8 @@ from mrf.learning.initialisation import starting_model
 from mrf.learning.optimisers import Array, adam_step, momentum_step
 from mrf.learning.trainer import Trainer, after_transient
 from mrf.model.base import Field
-from mrf.model.field import FieldOfExperts
-from mrf.sampling.cliques import CliqueAverages
+from mrf.model.batches import CliqueAverages
+from mrf.model.experts.field import FieldOfExperts
 
 
 class ExpertTrainer(Trainer):

@@ -8,8 +8,8 @@ from mrf.learning.initialisation import starting_filters
 from mrf.learning.optimisers import Array, adam_step
 from mrf.learning.trainer import Trainer
 from mrf.model.base import Field
-from mrf.model.gated import GatedField
-from mrf.sampling.cliques import CliqueAverages
+from mrf.model.batches import CliqueAverages
+from mrf.model.gates.field import GatedField
 
 # The states start at these contrasts, relative to the data's, and differ at random besides.
 _START_CONTRASTS = (0.15, 2.5)

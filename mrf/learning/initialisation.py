@@ -9,7 +9,7 @@ from mrf.errors import InputError
 from mrf.learning.data import TrainingSet
 from mrf.learning.settings import Settings
 from mrf.model.base import Field
-from mrf.model.field import STANDARD_VARIANCES, FieldOfExperts
+from mrf.model.experts.field import STANDARD_VARIANCES, FieldOfExperts
 
 _DIFFERENCES = [[[-1, 1], [0, 0]], [[-1, 0], [1, 0]]]
 _VARIANCES = {

@@ -12,8 +12,7 @@ from mrf.learning.initialisation import filter_basis
 from mrf.learning.optimisers import Array, natural_step
 from mrf.learning.settings import Settings
 from mrf.model.base import Field
-from mrf.sampling.clique_averages import average_cliques
-from mrf.sampling.cliques import CliqueAverages, all_cliques
+from mrf.model.batches import CliqueAverages, all_cliques
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.prior import prior_solver
 from mrf.sampling.rescaling import rescale
@@ -121,8 +120,8 @@ class Trainer(ABC):
         elif settings.persistent:
             # The border is data that never changes, so cliques that touch it are left out.
             chains = chains[:, model.size - 1 : 1 - model.size, model.size - 1 : 1 - model.size]
-        samples = average_cliques(
-            model, all_cliques(chains, model.size, settings.boundary, model.stride), threads
+        samples = model.average(
+            all_cliques(chains, model.size, settings.boundary, model.stride), threads
         )
         if settings.rescaling and settings.boundary == "toroidal":
             rescale(sampler, self.state["directions"], threads, samples.energies(chains))
@@ -130,7 +129,7 @@ class Trainer(ABC):
             raise DivergedError(
                 f"training diverged at update {self.updates + 1}; lower the step sizes"
             )
-        return average_cliques(model, data, threads), samples
+        return model.average(data, threads), samples
 
     def _calibrate(self, model: Field) -> Array:
         """Take a step of `calibration`, and return the data's shares less the chains'."""

@@ -10,7 +10,6 @@ from mrf.errors import InputError
 from mrf.likelihood.annealing import anneal
 from mrf.likelihood.path import FieldPath, centred
 from mrf.model.base import Field
-from mrf.model.field import FieldOfExperts
 from mrf.model.storage import load
 from mrf.sampling.prior import sample_chains
 from mrf.sampling.solver import Images
@@ -97,7 +96,7 @@ def log_normaliser(
     path = FieldPath(field, np.exp(np.log(typical).mean(axis=(0, 1, 2))), rng, threads)
     pilot_steps = min(steps, _PILOT_STEPS)
     # Contrast is slow to follow β, so pilot runs find a path on which it need not.
-    if isinstance(field, FieldOfExperts):
+    if field.TILTS:
         _hold_contrast(path, field, earlier, pilot_steps)
     first, _ = path.start(side, chains)
     last = anneal(path, _schedule(pilot_steps), first.copy()).states

@@ -5,8 +5,7 @@ from numpy.typing import ArrayLike
 
 from mrf.errors import InputError
 from mrf.model.base import Field
-from mrf.sampling.clique_averages import average_cliques
-from mrf.sampling.cliques import all_cliques
+from mrf.model.batches import all_cliques
 
 
 def log_potential_rate(model: Field, image: ArrayLike, margin: int, threads: int = 1) -> float:
@@ -24,5 +23,5 @@ def log_potential_rate(model: Field, image: ArrayLike, margin: int, threads: int
         )
     inner = pixels[before : pixels.shape[0] - after, before : pixels.shape[1] - after]
     cliques = all_cliques(inner[None], model.size, "free")
-    total = average_cliques(model, cliques, threads, energy_only=True).log_potentials[0]
+    total = model.average(cliques, threads, energy_only=True).log_potentials[0]
     return float(total / cliques.corners.size / model.stride**2)

@@ -2,8 +2,8 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, Literal, get_args
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, get_args
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -11,15 +11,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from mrf.arguments import as_array, as_floats, as_integer, require_choice
 from mrf.errors import InputError
-
-#: Precision of the broad Gaussian that makes the density normalisable.
-EPSILON = 1e-8
+from mrf.model.batches import EPSILON, Boundary, CliqueAverages, Cliques, all_cliques
+from mrf.model.documents import write_document
 
 MAX_FILTER_SIZE = 15
 
-#: "free" keeps the cliques inside the image, and "toroidal" wraps them around it. "fixed" has the
-#: cliques of "free", and a sampler holds a border of (filter size - 1) pixels still.
-Boundary = Literal["free", "toroidal", "fixed"]
+#: Takes the `Tiles`, the `Sweep`, the first cell and the one after the last, and updates them.
+TileStep = Callable[[Any, Any, int, int], None]
+#: Takes β and a tilt, and returns a field on the way from a Gaussian MRF to a model.
+Annealing = Callable[[float, float], "Field"]
 
 
 def cliques(
@@ -37,7 +37,14 @@ class Field(ABC):
 
     The potential φ is a mixture of Gaussians without correlations. Given its hidden component,
     each response has a precision, and the image is Gaussian.
+
+    A kind of potential is a subclass in a folder of its own, with its kernels beside it. It imports
+    those only when they are called, so that reading a model does not wait for numba.
     """
+
+    #: The kind's name in a model file, and the arguments of its class that the file holds.
+    FORMAT: ClassVar[str]
+    ARGUMENTS: ClassVar[tuple[str, ...]]
 
     #: Cliques start at every `stride`th row and column, from the first.
     stride = 1
@@ -48,6 +55,8 @@ class Field(ABC):
     CONTRAST_STEP = 6.5
     #: A multiple of the sweeps after which a restoration gives up.
     PATIENCE = 1
+    #: Whether a tilt changes the contrast of the fields along `annealing`.
+    TILTS = False
 
     def __init__(self, filters: ArrayLike, settings: Mapping[str, Any] | None) -> None:
         self.filters = as_floats("filters", filters).copy()
@@ -100,11 +109,36 @@ class Field(ABC):
         """Draw the hidden components given (..., F) responses, and return their precisions."""
 
     @abstractmethod
-    def tempered(self, precisions: NDArray[np.float64], beta: float) -> Field:
-        """Return this model at β = 1, and at β = 0 a Gaussian one near these (F,) precisions.
+    def annealing(self, precisions: NDArray[np.float64]) -> Annealing:
+        """Return the way to this model at β = 1, from a Gaussian one near these (F,) precisions.
 
-        Between them, the logarithms of the components' heights and precisions move in lines.
+        The logarithms of the components' heights and precisions move in lines, but for a bulge.
         """
+
+    @abstractmethod
+    def tile_step(self, turned: bool) -> TileStep:
+        """Return the compiled Gibbs step on tiles, for images or else for their transposes."""
+
+    @abstractmethod
+    def average(
+        self, cliques: Cliques, threads: int = 1, *, energy_only: bool = False
+    ) -> CliqueAverages:
+        """Return the sufficient statistics of each batch, or just its log-potentials."""
+
+    def log_potentials_alone(self, responses: ArrayLike) -> NDArray[np.float64]:
+        """Return each filter's own log-potential of (..., F) responses, or NaN if it has none."""
+        return np.full(np.shape(responses), np.nan)
+
+    def describe(self) -> str:
+        """Say what the model is made of."""
+        return f"{self.count} filters of {self.size}x{self.size}"
+
+    def quick_energies(
+        self, images: NDArray[Any], boundary: Boundary, threads: int = 1
+    ) -> NDArray[np.float64]:
+        """Return the `energy` of an (N, H, W) stack in single precision, many times sooner."""
+        cliques = all_cliques(images, self.size, boundary, self.stride)
+        return self.average(cliques, threads, energy_only=True).energies(images)
 
     def _grey(self, images: ArrayLike, boundary: Boundary) -> NDArray[np.float64]:
         """Check (..., H, W) images."""
@@ -158,9 +192,8 @@ class Field(ABC):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model as JSON, atomically."""
-        from mrf.model.storage import save
-
-        save(self, path)
+        arrays = {name: getattr(self, name) for name in self.ARGUMENTS}
+        write_document(path, self.FORMAT, self.settings, arrays)
 
 
 def normalised(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:

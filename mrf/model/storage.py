@@ -1,24 +1,17 @@
-"""Model files, and the models that come with the package."""
+"""Reading model files, and the models that come with the package."""
 
 import json
 import os
 from pathlib import Path
 
-import numpy as np
-
-from mrf.arguments import as_integer, as_path
+from mrf.arguments import as_integer
 from mrf.errors import InputError
-from mrf.files import atomic_path
 from mrf.model.base import Field
-from mrf.model.field import FieldOfExperts
-from mrf.model.gated import GatedField
+from mrf.model.documents import FORMAT_VERSION
+from mrf.model.experts.field import FieldOfExperts
+from mrf.model.gates.field import GatedField
 
-#: Each format's class, and the arguments of it that the file holds.
-FORMATS: dict[str, tuple[type[Field], tuple[str, ...]]] = {
-    "mrf-priors/field-of-experts": (FieldOfExperts, ("filters", "variances", "weights")),
-    "mrf-priors/gated-field": (GatedField, ("filters", "precisions", "log_weights", "stride")),
-}
-FORMAT_VERSION = 1
+FORMATS: dict[str, type[Field]] = {kind.FORMAT: kind for kind in (FieldOfExperts, GatedField)}
 
 _SHIPPED = Path(__file__).with_name("shipped")
 
@@ -26,25 +19,6 @@ _SHIPPED = Path(__file__).with_name("shipped")
 def shipped_models() -> list[str]:
     """Return the names of the models that come with the package."""
     return sorted(path.stem for path in _SHIPPED.glob("*.json"))
-
-
-def save(model: Field, path: str | os.PathLike[str]) -> None:
-    """Write `model` as JSON, atomically."""
-    kind = next(kind for kind in FORMATS if isinstance(model, FORMATS[kind][0]))
-    document = {"format": kind, "format_version": FORMAT_VERSION, "settings": model.settings}
-    document |= {name: np.asarray(getattr(model, name)).tolist() for name in FORMATS[kind][1]}
-    try:
-        text = json.dumps(document, indent=1, default=_as_json)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"the model's settings cannot be stored as JSON: {error}") from error
-    with atomic_path(as_path("path", path)) as partial:
-        partial.write_text(text + "\n")
-
-
-def _as_json(value: object) -> object:
-    if isinstance(value, np.generic | np.ndarray):
-        return value.tolist()
-    raise TypeError(f"they hold a {type(value).__name__}")
 
 
 def load_experts(source: Field | str | os.PathLike[str]) -> FieldOfExperts:
@@ -71,8 +45,8 @@ def load(source: Field | str | os.PathLike[str]) -> Field:
             raise ValueError(f"its format is {document['format']!r}")
         version = as_integer("format_version", document["format_version"], 1)
         if version <= FORMAT_VERSION:
-            kind, names = FORMATS[document["format"]]
-            return kind(**{name: document[name] for name in (*names, "settings")})
+            kind = FORMATS[document["format"]]
+            return kind(**{name: document[name] for name in (*kind.ARGUMENTS, "settings")})
     except KeyError as error:
         raise InputError(f"{path} is damaged or not a model file: it lacks {error}") from error
     except OSError as error:

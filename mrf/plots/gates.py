@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from mrf.likelihood.gaussian import TorusGaussian
 from mrf.model import GatedField
+from mrf.model.gaussian import TorusGaussian
 from mrf.plots.style import WIDTH, show_image, styled
 
 _COLUMNS = 32

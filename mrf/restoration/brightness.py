@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-from mrf.model.base import EPSILON
+from mrf.model.batches import EPSILON
 from mrf.restoration.averaging import DRIFT_WEIGHT
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.observations import Observation

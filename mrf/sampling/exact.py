@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from mrf.model.base import EPSILON, Boundary, Field, cliques
+from mrf.model.base import Field, cliques
+from mrf.model.batches import EPSILON, Boundary
 from mrf.sampling.solver import Evidence, Images
 
 Solve = Callable[[NDArray[np.float64]], NDArray[np.float64]]

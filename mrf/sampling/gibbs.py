@@ -4,7 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mrf.errors import InputError
-from mrf.model.base import Boundary, Field
+from mrf.model.base import Field
+from mrf.model.batches import Boundary
 from mrf.sampling.observations import NOTHING, Observation
 from mrf.sampling.solver import Images, Solver
 from mrf.sampling.tiled import TileSolver

@@ -9,9 +9,9 @@ from tqdm import trange
 
 from mrf.arguments import as_flag, as_floats, as_integer, require_choice
 from mrf.errors import InputError
-from mrf.model.base import Boundary, Field
+from mrf.model.base import Field
+from mrf.model.batches import Boundary
 from mrf.model.storage import load
-from mrf.sampling.clique_averages import energies
 from mrf.sampling.diagnostics import effective_size, split_rhat
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.rescaling import rescale
@@ -103,7 +103,7 @@ def sample_chains(
         if since >= 0 and since % spacing == 0:
             kept[since // spacing] = images
             trace[since // spacing] = (
-                energies(prior, images, boundary, solver.threads) / images[0].size
+                prior.quick_energies(images, boundary, solver.threads) / images[0].size
             )
     return PriorSamples(kept, trace, split_rhat(trace), effective_size(trace))
 

@@ -8,7 +8,6 @@ out, and takes steps several times longer.
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.sampling.clique_averages import energies
 from mrf.sampling.gibbs import GibbsSampler
 
 
@@ -26,13 +25,13 @@ def rescale(
     """
     model, images, boundary = sampler.model, sampler.images, sampler.boundary
     if current is None:
-        current = energies(model, images, boundary, threads)
+        current = model.quick_energies(images, boundary, threads)
     pixels = images[0].size
     step = model.CONTRAST_STEP
     log_factors = directions * step / np.sqrt(pixels) * sampler.rng.uniform(0.7, 1.3, len(images))
     means = images.mean(axis=(1, 2), keepdims=True)
     proposal = means + (images - means) * np.exp(log_factors, dtype=np.float32)[:, None, None]
-    proposed = energies(model, proposal, boundary, threads)
+    proposed = model.quick_energies(proposal, boundary, threads)
     log_ratios = current - proposed + (pixels - 1) * log_factors
     accepted = log_ratios > -sampler.rng.standard_exponential(len(images))
     images[accepted] = proposal[accepted]

@@ -1,18 +1,17 @@
 """The tuned solver: exact block Gibbs on tiles, over-relaxed, across vector lanes and threads."""
 
-from functools import cache, partial
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mrf.model.base import Field
-from mrf.sampling.filter_tables import filter_table
-from mrf.sampling.potentials import potential_tables
+from mrf.model.batches import EPSILON
 from mrf.sampling.solver import Evidence, Images
-from mrf.sampling.tile_step import Tiles, allocate_tiles
-from mrf.sampling.tile_sweep import Cells, sweep_cells
 from mrf.simd.vectors import LANES
 from mrf.threads import run_tasks, thread_count
+from mrf.tiles.cells import Cells, Sweep
+from mrf.tiles.step import Tiles, allocate_tiles
 
 #: For chains whose mixing wide tiles would not help, and for cliques that make them costly.
 NARROW_TILE = (96, 12)
@@ -74,10 +73,9 @@ class TileSolver:
     ) -> None:
         """See `Solver.sweep`."""
         if model is not self._model:
-            self._model, self._potentials = model, potential_tables(model)
-            self._filters = cache(partial(filter_table, model))
+            self._model, self._step = model, cache(model.tile_step)
         turned = bool(number % 2)
-        filters = self._filters(turned)
+        step = self._step(turned)
         arrays = [
             images,
             np.broadcast_to(evidence.values, images.shape),
@@ -92,9 +90,10 @@ class TileSolver:
             int(np.diff(edges).max()) - model.overlap
             for edges in (cells.row_edges, cells.column_edges)
         )
-        scales, gate = self._potentials
-        components = max(scales.precisions.size, gate.heights.size)
-        layout = height, width, model.size, model.stride, model.count, components
+        layout = height, width, model.size, model.stride
+        images, values, precision, drifts = arrays
+        relaxation = float(self.relaxation)
+        sweep = Sweep(cells, images, values, precision, coupling, drifts, relaxation, EPSILON)
         total = len(cells.seeds)
         share = LANES * max(total // (LANES * _TASKS_A_THREAD * self.threads), 1)
         share = share if self.threads > 1 else total
@@ -102,9 +101,9 @@ class TileSolver:
         def task(index: int, worker: int) -> None:
             if (worker, *layout) not in self._memory:
                 self._memory[worker, *layout] = allocate_tiles(*layout)
-            tables = self._memory[worker, *layout], filters, self._potentials, coupling
-            stop = min((index + 1) * share, total)
-            sweep_cells(*tables, cells, *arrays, self.relaxation, index * share, stop)
+            step(
+                self._memory[worker, *layout], sweep, index * share, min((index + 1) * share, total)
+            )
 
         run_tasks(task, -(-total // share), self.threads)
 

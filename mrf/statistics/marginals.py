@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from mrf.model import Field, FieldOfExperts, cliques
+from mrf.model import Field, cliques
 from mrf.statistics.histograms import BINS, Counts, batches, histogram, kl_divergence
 
 #: A filter is inactive if its `activity` is below this, in nats.
@@ -85,11 +85,9 @@ def activity(model: Field, natural: ArrayLike) -> NDArray[np.float64]:
     responses fall. Neither tells one image from another. The filters of a gated field have no
     potentials of their own, and get NaN.
     """
-    if not isinstance(model, FieldOfExperts):
-        return np.full(model.count, np.nan)
     counts = feature_histograms(model, natural)
     shares = counts / counts.sum(axis=1, keepdims=True)
-    log_potentials = model.log_potentials(np.outer(BINS, filter_gains(model))).T
+    log_potentials = model.log_potentials_alone(np.outer(BINS, filter_gains(model))).T
     means = (shares * log_potentials).sum(axis=1, keepdims=True)
     return np.sqrt((shares * (log_potentials - means) ** 2).sum(axis=1))
 

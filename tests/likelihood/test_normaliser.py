@@ -7,10 +7,10 @@ import pytest
 from scipy import linalg, special, stats
 
 import mrf
-from mrf.likelihood.gaussian import TorusGaussian
 from mrf.likelihood.normaliser import log_normaliser
 from mrf.likelihood.rates import log_potential_rate
 from mrf.model import EPSILON
+from mrf.model.gaussian import TorusGaussian
 from mrf.sampling.exact import filter_matrix
 
 DIFFERENCES = np.array([[[-1, 1], [0, 0]], [[-1, 0], [1, 0]]])

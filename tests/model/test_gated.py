@@ -6,8 +6,7 @@ import pytest
 
 import mrf
 from mrf.model import EPSILON, load_experts
-from mrf.sampling.clique_averages import average_cliques, energies
-from mrf.sampling.cliques import all_cliques
+from mrf.model.batches import all_cliques
 
 
 def slopes(function, point, step=1e-6):
@@ -45,14 +44,14 @@ def test_energy_gradient_passes_finite_differences(random_gated, photograph, bou
 def test_compiled_energy_is_the_models(random_gated, photograph, shape, stride):
     model, images = random_gated(4, 18, 70, stride), np.resize(photograph, shape)
     np.testing.assert_allclose(
-        energies(model, images, "toroidal", 2), model.energy(images, "toroidal"), rtol=2e-6
+        model.quick_energies(images, "toroidal", 2), model.energy(images, "toroidal"), rtol=2e-6
     )
 
 
 def test_parameter_gradients_pass_finite_differences(random_gated, photograph):
     model, images = random_gated(4, 5, 3, 2), photograph[:48, :24].reshape(2, 24, 24)
     cliques = all_cliques(images, 4, "free", 2)
-    averages = average_cliques(model, cliques)
+    averages = model.average(cliques)
 
     def by(name, step):
         def mean_log_potential(values):

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from mrf import FieldOfExperts
-from mrf.sampling.clique_averages import average_cliques, energies
-from mrf.sampling.cliques import all_cliques
+from mrf.model.batches import all_cliques
 
 
 @pytest.fixture
@@ -16,20 +15,22 @@ def images(photograph):
 def test_compiled_energy_is_the_models(random_model, images, size, count, boundary):
     model = random_model(size, count)
     np.testing.assert_allclose(
-        energies(model, images, boundary), model.energy(images, boundary), rtol=2e-6
+        model.quick_energies(images, boundary), model.energy(images, boundary), rtol=2e-6
     )
 
 
 def test_huge_responses_and_unused_scales_do_not_underflow():
     model = FieldOfExperts([[[-1, 1], [0, 0]]], [1e4, 1.0, 0.1], [[0, 0.5, 0.5]])
     images = np.float32([[[0, 3000], [0, 0]]])
-    np.testing.assert_allclose(energies(model, images, "free"), model.energy(images), rtol=1e-6)
+    np.testing.assert_allclose(
+        model.quick_energies(images, "free"), model.energy(images), rtol=1e-6
+    )
 
 
 def test_parameter_gradients_pass_finite_differences(random_model, images):
     model = random_model(3, 5)
     cliques = all_cliques(images, 3, "free")
-    averages = average_cliques(model, cliques)
+    averages = model.average(cliques)
 
     def slopes(make, parameters):
         steps = 1e-6 * np.eye(parameters.size).reshape(-1, *parameters.shape)

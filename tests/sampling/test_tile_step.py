@@ -5,29 +5,29 @@ import platform
 import subprocess
 import sys
 
-import numba
 import numpy as np
 import pytest
+from mrf.tiles.step import ANCHOR
 from scipy import signal
 
 from mrf import FieldOfExperts, GatedField
 from mrf.model import EPSILON
 from mrf.sampling import TileSolver
 from mrf.sampling.exact import filter_matrix
-from mrf.sampling.filter_tables import filter_table
-from mrf.sampling.potentials import potential_tables
 from mrf.sampling.solver import Evidence
-from mrf.sampling.tile_step import ANCHOR, allocate_tiles, step_tiles
 from mrf.simd.vectors import LANES
 
 
 def gaussian_model(size, count, stride, rng):
-    """Each filter has one scale of its own, so the Gaussian step is known exactly."""
+    """Each filter has one scale of its own, so the Gaussian step is known exactly.
+
+    A stride of -1 stands for a gated field of stride 1.
+    """
     variances = np.geomspace(30, 3000, count)
     filters = rng.standard_normal((count, size, size)) / size
     if stride == 1:
         return FieldOfExperts(filters, variances, np.eye(count))
-    return GatedField(filters, [np.ones(count), 1 / variances], [-1000, 0], stride)
+    return GatedField(filters, [np.ones(count), 1 / variances], [-1000, 0], abs(stride))
 
 
 def prior_precision(model, shape, boundary):
@@ -49,11 +49,14 @@ def prior_precision(model, shape, boundary):
         (6, 9, 2),
         (6, 5, 3),
         (8, 7, 4),
+        (3, 5, -1),
+        (4, 20, 4),
     ],
 )
 def test_tiles_move_to_their_conditional_mean(size, count, stride, toroidal, coupled):
     rng = np.random.default_rng(size)
-    model, shape = gaussian_model(size, count, stride, rng), (29 + -29 % stride, 23 + -23 % stride)
+    model, stride = gaussian_model(size, count, stride, rng), abs(stride)
+    shape = (29 + -29 % stride, 23 + -23 % stride)
     image, values = rng.normal(100, 30, (2, 1, *shape)).astype(np.float32)
     precision = rng.choice(np.float32([0.002, 0.02, np.inf]), shape, p=[0.5, 0.4, 0.1])
     matrix, coupling = prior_precision(model, shape, "toroidal" if toroidal else "free"), None
@@ -91,16 +94,14 @@ def test_float32_factor_is_accurate_where_the_precision_is_ill_conditioned():
     filters = rng.standard_normal((8, 3, 3))
     filters -= filters.mean(axis=(1, 2), keepdims=True)
     model = FieldOfExperts(filters, [0.06], np.ones((8, 1)))
-    tiles = allocate_tiles(8, 12, 3, 1, 8, 1)
-    tiles.cliques[2:8, 2:12], tiles.diagonal[:] = 1, EPSILON
-    tiles.random_state[:] = rng.integers(2**32, size=(4, LANES))
-    compiled = numba.njit(lambda *arguments: step_tiles(*arguments))
-    compiled(tiles, filter_table(model), potential_tables(model), np.zeros((0, 0), np.float32))
+    solver, nothing = TileSolver(1), Evidence(np.float32(0), np.float32(0))
+    solver.sweep(model, np.zeros((1, 8, 12), np.float32), nothing, False, rng, 0)
+    (tiles,) = solver._memory.values()
 
     matrix = prior_precision(model, (8, 12), "free") + EPSILON * np.eye(96)
     assert np.linalg.cond(matrix) > 1e10
     matrix += ANCHOR * np.diag(matrix.diagonal())
-    bandwidth, stored = tiles.band.shape[1] - 5, tiles.band[..., 0].ravel().astype(float)
+    bandwidth, stored = tiles.bandwidth, tiles.band[..., 0].ravel().astype(float)
     rows, columns = np.indices(matrix.shape)
     inside = (columns <= rows) & (columns >= rows - bandwidth)
     factor = np.where(inside, stored[rows * (bandwidth + 4) + columns + bandwidth], 0)

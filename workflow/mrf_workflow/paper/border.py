@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import mrf
-from mrf.model.base import Boundary
+from mrf.model.batches import Boundary
 from mrf_workflow.shared.reporting.intervals import PERCENTILES, Estimate, gap_text
 from mrf_workflow.shared.reporting.sheets import write_csv
 from mrf_workflow.shared.reporting.typeset import write_tables

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrf.model import FieldOfExperts
-from mrf.model.field import STANDARD_VARIANCES
+from mrf.model.experts.field import STANDARD_VARIANCES
 from mrf_workflow.shared.data.sources import GAO_ROTH, SCHMIDT
 
 

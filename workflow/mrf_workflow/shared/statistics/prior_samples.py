@@ -7,7 +7,7 @@ import numpy as np
 
 import mrf
 from mrf.images import random_patches
-from mrf.model.base import Boundary
+from mrf.model.batches import Boundary
 from mrf.sampling import sample_chains
 from mrf_workflow.shared.data.archives import read_images
 

@@ -1,12 +1,17 @@
 """Batches of cliques, and what learning needs to know of them."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from mrf.model.base import EPSILON, Boundary
+#: Precision of the broad Gaussian that makes the density normalisable.
+EPSILON = 1e-8
+
+#: "free" keeps the cliques inside the image, and "toroidal" wraps them around it. "fixed" has the
+#: cliques of "free", and a sampler holds a border of (filter size - 1) pixels still.
+Boundary = Literal["free", "toroidal", "fixed"]
 
 
 class Cliques(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.base import EPSILON
+from mrf.model.batches import EPSILON
 
 
 class TorusGaussian:

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from mrf.arguments import as_floats
 from mrf.errors import InputError
-from mrf.model.base import Field, draw_components, normalised
+from mrf.model.base import Annealing, Field, TileStep, draw_components, normalised
+from mrf.model.batches import CliqueAverages, Cliques
 
 #: The 15 variances of Schmidt, Gao and Roth (2010), widest first, for grey levels 0-255.
 STANDARD_VARIANCES = 500.0 * np.exp(-np.array([-9, -7, *range(-5, 6), 7, 9]))
@@ -34,6 +35,10 @@ class FieldOfExperts(Field):
     >>> bool(smoothness.energy(np.zeros((4, 4))) < smoothness.energy(50 * np.eye(4)))
     True
     """
+
+    FORMAT = "mrf-priors/field-of-experts"
+    ARGUMENTS = "filters", "variances", "weights"
+    TILTS = True
 
     def __init__(
         self,
@@ -93,7 +98,34 @@ class FieldOfExperts(Field):
         """See `Field.draw_precisions`."""
         return 1 / self.variances[draw_components(self.responsibilities(responses), rng)]
 
-    def tempered(self, precisions: NDArray[np.float64], beta: float) -> FieldOfExperts:
-        """See `Field.tempered`."""
-        variances = self.variances**beta * np.exp(np.log(precisions).mean() * (beta - 1))
-        return FieldOfExperts(self.filters, variances, self.weights**beta)
+    def log_potentials_alone(self, responses: ArrayLike) -> NDArray[np.float64]:
+        """See `Field.log_potentials_alone`."""
+        return self.log_potentials(responses)
+
+    def annealing(self, precisions: NDArray[np.float64]) -> Annealing:
+        """See `Field.annealing`. Halfway, the scales are weighed by variance^tilt."""
+
+        def between(beta: float, tilt: float) -> Field:
+            variances = self.variances**beta * np.exp(np.log(precisions).mean() * (beta - 1))
+            weights = self.weights**beta * variances ** (4 * beta * (1 - beta) * tilt)
+            return FieldOfExperts(self.filters, variances, weights)
+
+        return between
+
+    def tile_step(self, turned: bool) -> TileStep:
+        """See `Field.tile_step`."""
+        from mrf.model.experts.scales import scale_table
+        from mrf.model.experts.tiles import tile_step
+
+        filters = self.filters.mT if turned else self.filters
+        return tile_step(filters, scale_table(self.variances, self.weights))
+
+    def average(
+        self, cliques: Cliques, threads: int = 1, *, energy_only: bool = False
+    ) -> CliqueAverages:
+        """See `Field.average`."""
+        from mrf.model.experts.averages import average_experts
+        from mrf.model.experts.scales import scale_table
+
+        table = scale_table(self.variances, self.weights)
+        return average_experts(self.filters, table, cliques, threads, energy_only)

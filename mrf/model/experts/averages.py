@@ -6,9 +6,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.field import FieldOfExperts
-from mrf.sampling.cliques import CliqueAverages, Cliques, all_cliques
-from mrf.sampling.scales import ScaleTable, scale_table, weigh_scales
+from mrf.model.batches import CliqueAverages, Cliques, all_cliques
+from mrf.model.experts.scales import SCALE_TABLE_TYPE, ScaleTable, weigh_scales
 from mrf.simd.compilation import inline, kernel
 from mrf.simd.functions import log
 from mrf.simd.products import add_4x4, assign_4x4, whole_blocks
@@ -97,7 +96,7 @@ def _collect_lanes(vectors: NDArray[np.float32], sums: NDArray[np.float64]) -> N
 
 @kernel(
     numba.typeof(all_cliques(np.zeros((1, 2, 2)), 1, "free")),
-    numba.typeof(scale_table(FieldOfExperts([[[1.0]]], [1.0], [[1.0]]))),
+    SCALE_TABLE_TYPE,
     numba.typeof(_scratch(1, 1, 1)),
     numba.typeof(CliqueAverages(np.zeros((1, 1, 1)), np.zeros((1, 1, 1)), np.zeros(1))),
     *(numba.float32[::1], numba.intp, numba.boolean, numba.intp, numba.intp),
@@ -140,15 +139,14 @@ def _sum_cliques(
 
 
 def average_experts(
-    model: FieldOfExperts, cliques: Cliques, threads: int, energy_only: bool
+    bank: NDArray[np.float64], table: ScaleTable, cliques: Cliques, threads: int, energy_only: bool
 ) -> CliqueAverages:
-    """Return the model's sufficient statistics over each batch, or just its log-potentials."""
-    count, size, scales = model.count, model.size, model.variances.size
+    """Return the sufficient statistics over each batch, or just its log-potentials."""
+    (count, size, _), scales = bank.shape, table.precisions.size
     batches, length = cliques.corners.shape
     experts, area = whole_blocks(count), whole_blocks(size**2)
     filters = np.zeros((experts, area), np.float32)
-    filters[:count, : size**2] = model.filters.reshape(count, -1)
-    table = scale_table(model)
+    filters[:count, : size**2] = bank.reshape(count, -1)
     sums = CliqueAverages(
         np.zeros((batches, experts, scales)), np.zeros((batches, experts, area)), np.zeros(batches)
     )

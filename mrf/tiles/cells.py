@@ -1,4 +1,4 @@
-"""Moving tiles between images and vector lanes: the compiled entry point of a sweep."""
+"""Moving tiles between images and vector lanes."""
 
 from typing import Any, NamedTuple
 
@@ -6,13 +6,12 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.base import EPSILON
-from mrf.sampling.filter_tables import FilterTable, filter_table
-from mrf.sampling.potentials import PLACEHOLDER, Potentials, potential_tables
-from mrf.sampling.solver import Images
-from mrf.sampling.tile_step import Tiles, allocate_tiles, step_tiles
-from mrf.simd.compilation import inline, kernel, subroutine
+from mrf.simd.compilation import inline, subroutine
 from mrf.simd.vectors import LANES, broadcast, store
+from mrf.tiles.banded import back_substitute
+from mrf.tiles.step import Tiles, allocate_tiles
+
+Images = NDArray[np.float32]
 
 # A pixel that must not move takes part in the solve with a precision that pins it.
 _PINNED = np.float32(1e12)
@@ -32,6 +31,22 @@ class Cells(NamedTuple):
     #: (cells, 4): each cell's random generator, so that no result depends on lanes or threads.
     seeds: NDArray[np.uint32]
     toroidal: bool
+
+
+class Sweep(NamedTuple):
+    """What the tiles of one sweep read and write. The stacks all have one shape."""
+
+    cells: Cells
+    images: Images
+    #: The observation: see `mrf.sampling.solver.Evidence`. An empty coupling is none.
+    values: Images
+    precision: Images
+    coupling: NDArray[np.float32]
+    #: Each pixel's Q⁻¹g is added to this, unless it is empty.
+    drift: Images
+    relaxation: float
+    #: The precision that pulls every pixel to zero.
+    epsilon: float
 
 
 @inline
@@ -58,17 +73,9 @@ def _clear(array: NDArray[np.float32], value: float) -> None:
 
 
 @subroutine
-def _gather(
-    tiles: Tiles,
-    lane: Any,
-    cells: Cells,
-    index: int,
-    margin: int,
-    stride: int,
-    images: Images,
-    values: Images,
-    precision: Images,
-) -> None:
+def _gather(tiles: Tiles, lane: Any, sweep: Sweep, index: int) -> None:
+    cells, images, values, precision = sweep[:4]
+    stride, margin, epsilon = tiles.stride, tiles.size - tiles.stride, np.float32(sweep.epsilon)
     image, top, left, height, width = _locate(cells, index, margin)
     _, rows, columns = images.shape
     image, lane = numba.uintp(image), numba.uintp(lane)
@@ -92,25 +99,18 @@ def _gather(
             x = _wrap(left + c, columns)
             weight, pixel = precision[image, y, x], images[image, y, x]
             if weight < np.inf:
-                tiles.diagonal[r, c, lane] = weight + np.float32(EPSILON)
-                gradient = weight * (values[image, y, x] - pixel) - np.float32(EPSILON) * pixel
-                tiles.sides[r, c, 0, lane] = gradient
+                place = numba.uintp(tiles.places[r, c])
+                tiles.diagonal[place, lane] = weight + epsilon
+                gradient = weight * (values[image, y, x] - pixel) - epsilon * pixel
+                tiles.sides[place, 0, lane] = gradient
     for word in range(4):
         tiles.random_state[word, lane] = cells.seeds[index, word]
 
 
 @subroutine
-def _scatter(
-    tiles: Tiles,
-    lane: Any,
-    cells: Cells,
-    index: int,
-    margin: int,
-    images: Images,
-    drift: Images,
-    relaxation: float,
-) -> None:
-    image, top, left, height, width = _locate(cells, index, margin)
+def _scatter(tiles: Tiles, lane: Any, sweep: Sweep, index: int) -> None:
+    images, drift, relaxation = sweep.images, sweep.drift, sweep.relaxation
+    image, top, left, height, width = _locate(sweep.cells, index, tiles.size - tiles.stride)
     _, rows, columns = images.shape
     image, lane = numba.uintp(image), numba.uintp(lane)
     step_share, noise_share = np.float32(1 + relaxation), np.float32(np.sqrt(1 - relaxation**2))
@@ -118,60 +118,47 @@ def _scatter(
     for r in range(height):
         y = numba.uintp((top + r) % rows)
         for c in range(width):
-            if tiles.diagonal[r, c, lane] != _PINNED:
-                x, step = _wrap(left + c, columns), tiles.sides[r, c, 0, lane]
-                images[image, y, x] += step_share * step + noise_share * tiles.sides[r, c, 1, lane]
+            place = numba.uintp(tiles.places[r, c])
+            if tiles.diagonal[place, lane] != _PINNED:
+                x, step = _wrap(left + c, columns), tiles.sides[place, 0, lane]
+                images[image, y, x] += step_share * step + noise_share * tiles.sides[place, 1, lane]
                 if drift.size:
                     drift[image, y, x] += step
 
 
-def _strided(dimensions: int, *, readonly: bool = False) -> numba.types.Array:
-    return numba.types.Array(numba.float32, dimensions, "A", readonly=readonly)
+@subroutine
+def load_tiles(tiles: Tiles, sweep: Sweep, first: int, stop: int) -> None:
+    """Fill the lanes with the tiles of the cells from `first` on, and before `stop`."""
+    # Whatever a tile leaves unfilled is pinned pixels without cliques.
+    _clear(tiles.cliques, 0.0)
+    _clear(tiles.sides, 0.0)
+    _clear(tiles.diagonal, float(_PINNED))
+    for lane in range(min(LANES, stop - first)):
+        _gather(tiles, lane, sweep, first + lane)
+
+
+@subroutine
+def move_tiles(tiles: Tiles, sweep: Sweep, first: int, stop: int) -> None:
+    """Solve for the step of the same tiles, once they are factorised, and take it."""
+    back_substitute(tiles.band, tiles.bandwidth, tiles.lefts, tiles.sides)
+    for lane in range(min(LANES, stop - first)):
+        _scatter(tiles, lane, sweep, first + lane)
+
+
+def _strided(*, readonly: bool = False) -> numba.types.Array:
+    return numba.types.Array(numba.float32, 3, "A", readonly=readonly)
 
 
 _EDGES = np.zeros(2, np.int64)
+_CELLS = numba.typeof(Cells(_EDGES, _EDGES, _EDGES[None], np.zeros((1, 4), np.uint32), True))
+_STACKS = _strided(), _strided(readonly=True), _strided(readonly=True)
 
-
-@kernel(
-    numba.typeof(allocate_tiles(1, 1, 1, 1, 1, 1)),
-    numba.typeof(filter_table(PLACEHOLDER)),
-    numba.typeof(potential_tables(PLACEHOLDER)),
-    numba.float32[:, ::1],
-    numba.typeof(Cells(_EDGES, _EDGES, _EDGES[None], np.zeros((1, 4), np.uint32), True)),
-    _strided(3),
-    _strided(3, readonly=True),
-    _strided(3, readonly=True),
-    _strided(3),
-    numba.float64,
+#: The types of the arguments that a kind's kernel ends with: tiles, sweep, first and last cell.
+TASK_TYPES = (
+    numba.typeof(allocate_tiles(1, 1, 1, 1)),
+    numba.types.NamedTuple(
+        (_CELLS, *_STACKS, numba.float32[:, ::1], _strided(), numba.float64, numba.float64), Sweep
+    ),
     numba.intp,
     numba.intp,
 )
-def sweep_cells(
-    tiles: Tiles,
-    filters: FilterTable,
-    potentials: Potentials,
-    coupling: NDArray[np.float32],
-    cells: Cells,
-    images: Images,
-    values: Images,
-    precision: Images,
-    drift: Images,
-    relaxation: float,
-    start: int,
-    stop: int,
-) -> None:
-    """Update the tiles of cells `start` to `stop` in place, and add their Q⁻¹g to `drift`."""
-    margin = filters.size - filters.stride
-    for first in range(start, stop, LANES):
-        lanes = min(LANES, stop - first)
-        # Whatever a tile leaves unfilled is pinned pixels without cliques.
-        _clear(tiles.cliques, 0.0)
-        _clear(tiles.sides, 0.0)
-        _clear(tiles.diagonal, float(_PINNED))
-        for lane in range(lanes):
-            _gather(
-                tiles, lane, cells, first + lane, margin, filters.stride, images, values, precision
-            )
-        step_tiles(tiles, filters, potentials, coupling)
-        for lane in range(lanes):
-            _scatter(tiles, lane, cells, first + lane, margin, images, drift, relaxation)

@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from mrf.arguments import as_floats
 from mrf.errors import InputError
-from mrf.model.base import Field, draw_components, normalised
+from mrf.model.base import Annealing, Field, TileStep, draw_components, normalised
+from mrf.model.batches import CliqueAverages, Cliques
+from mrf.model.gaussian import TorusGaussian
 
 
 class GatedField(Field):
@@ -39,6 +41,9 @@ class GatedField(Field):
     >>> bool(stripes.energy(rows) < stripes.energy((rows + rows.T) / 2))
     True
     """
+
+    FORMAT = "mrf-priors/gated-field"
+    ARGUMENTS = "filters", "precisions", "log_weights", "stride"
 
     # Beyond these lie rare textures that hold a chain for tens of thousands of sweeps.
     START_CONTRASTS = (1.0, 20.0)
@@ -101,7 +106,46 @@ class GatedField(Field):
         """See `Field.draw_precisions`."""
         return self.precisions[draw_components(self.responsibilities(responses), rng)]
 
-    def tempered(self, precisions: NDArray[np.float64], beta: float) -> GatedField:
-        """See `Field.tempered`."""
-        between = self.precisions**beta * precisions ** (1 - beta)
-        return GatedField(self.filters, between, beta * self.log_weights, self.stride)
+    def describe(self) -> str:
+        """See `Field.describe`."""
+        return f"{super().describe()} at stride {self.stride}, gated by {self.states} states"
+
+    def annealing(self, precisions: NDArray[np.float64]) -> Annealing:
+        """See `Field.annealing`.
+
+        Were all cliques in one state, its log Z would bulge above a line halfway. The largest bulge
+        would win there, and its texture would trap the chains to the end. So each is taken out.
+        """
+
+        def log_z(row: NDArray[np.float64]) -> float:
+            side = 2 * self.size
+            gaussian = TorusGaussian(self.filters, row, side, self.stride)
+            return gaussian.log_normaliser / (side // self.stride) ** 2
+
+        start = log_z(precisions)
+        bulges = np.array(
+            [log_z(np.sqrt(row * precisions)) - (start + log_z(row)) / 2 for row in self.precisions]
+        )
+
+        def between(beta: float, tilt: float) -> Field:
+            log_weights = beta * self.log_weights - 4 * beta * (1 - beta) * bulges
+            mixed = self.precisions**beta * precisions ** (1 - beta)
+            return GatedField(self.filters, mixed, log_weights, self.stride)
+
+        return between
+
+    def tile_step(self, turned: bool) -> TileStep:
+        """See `Field.tile_step`."""
+        from mrf.model.gates.tiles import tile_step
+
+        filters = self.filters.mT if turned else self.filters
+        return tile_step(filters, self.precisions, self.log_weights, self.stride)
+
+    def average(
+        self, cliques: Cliques, threads: int = 1, *, energy_only: bool = False
+    ) -> CliqueAverages:
+        """See `Field.average`."""
+        from mrf.model.gates.averages import average_gates
+
+        parameters = self.filters, self.precisions, self.log_weights
+        return average_gates(*parameters, cliques, threads, energy_only)

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.field import FieldOfExperts
 from mrf.simd.compilation import inline
 from mrf.simd.functions import EXP2_FLOOR, exp2, uniform
 from mrf.simd.vectors import Vector, broadcast, fma, if_less, load, store
@@ -27,10 +27,10 @@ class ScaleTable(NamedTuple):
     tail_precisions: NDArray[np.float32]
 
 
-def scale_table(model: FieldOfExperts) -> ScaleTable:
-    """Arrange the model's potentials for the kernels."""
-    precisions = 1 / model.variances
-    densities = model.weights / np.sqrt(2 * np.pi * model.variances)
+def scale_table(variances: NDArray[np.float64], weights: NDArray[np.float64]) -> ScaleTable:
+    """Arrange the potentials for the kernels."""
+    precisions = 1 / variances
+    densities = weights / np.sqrt(2 * np.pi * variances)
     factors = densities.max(axis=1, keepdims=True) * 2.0**-40
     used = densities > factors * 2.0 ** (EXP2_FLOOR + 30)
     tails = np.where(used, precisions, np.inf).min(axis=1, keepdims=True)
@@ -38,6 +38,9 @@ def scale_table(model: FieldOfExperts) -> ScaleTable:
     slopes = np.where(used, (tails - precisions) / (2 * np.log(2)), 0)
     parts = heights, slopes, precisions, np.log(factors[:, 0]), tails[:, 0]
     return ScaleTable(*(np.ascontiguousarray(part, np.float32) for part in parts))
+
+
+SCALE_TABLE_TYPE = numba.typeof(scale_table(np.ones(1), np.ones((1, 1))))
 
 
 @inline

@@ -3,6 +3,9 @@
 Entry (i, j) of a lower triangle is vector i × (bandwidth + 4) + j + bandwidth of `band`, so that
 any block of it is a strided matrix. The order and the bandwidth are multiples of 4, and all the
 work is done on 4 × 4 blocks. The factor's diagonal is stored as its reciprocal.
+
+`lefts` holds, for each block of rows, its first column that is not zero. It never decreases, so the
+factor is zero before it too.
 """
 
 import numpy as np
@@ -64,14 +67,16 @@ def _factor_block(band: Vectors, corner: int, stride: int) -> None:
 
 
 @subroutine
-def factor_rows(band: Vectors, bandwidth: int, first: int, stop: int, sides: Vectors) -> None:
+def factor_rows(
+    band: Vectors, bandwidth: int, lefts: NDArray[np.int64], first: int, stop: int, sides: Vectors
+) -> None:
     """Turn rows `first` to `stop` of Q into those of L, and of `sides[:, 0]` into L⁻¹ of it.
 
     The rows above must be done. The rows below are not read, so they may still be incomplete.
     """
     stride = bandwidth + 4
     for row in range(first, stop, 4):
-        left = max(row - bandwidth, 0)
+        left = lefts[row // 4]
         these_rows = (band, entry(bandwidth, row, left), stride, 1)
         for column in range(left, row + 4, 4):
             block = entry(bandwidth, row, column)
@@ -88,10 +93,12 @@ def factor_rows(band: Vectors, bandwidth: int, first: int, stop: int, sides: Vec
 
 
 @subroutine
-def back_substitute(band: Vectors, bandwidth: int, order: int, sides: Vectors) -> None:
+def back_substitute(
+    band: Vectors, bandwidth: int, lefts: NDArray[np.int64], sides: Vectors
+) -> None:
     """Multiply both columns of `sides` by L⁻ᵀ, in place."""
     stride = bandwidth + 4
-    for row in range(order - 4, -1, -4):
+    for row in range(4 * lefts.size - 4, -1, -4):
         d0, l10, d1, l20, l21, d2, l30, l31, l32, d3 = _triangle(
             band, entry(bandwidth, row, row), stride
         )
@@ -100,6 +107,6 @@ def back_substitute(band: Vectors, bandwidth: int, order: int, sides: Vectors) -
             _substitute(
                 (d3, l32, d2, l31, l21, d1, l30, l20, l10, d0), sides, 2 * row + 6 + side, -2
             )
-        for column in range(max(row - bandwidth, 0), row, 4):
+        for column in range(lefts[row // 4], row, 4):
             transposed = (band, entry(bandwidth, row, column), 1, stride)
             _subtract_4x2((sides, 2 * column, 2, 1), transposed, (sides, 2 * row, 1, 2), 4)

@@ -4,8 +4,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.model.gated import GatedField
-from mrf.sampling.cliques import CliqueAverages, Cliques
+from mrf.model.batches import CliqueAverages, Cliques
 from mrf.simd.compilation import kernel
 from mrf.threads import run_tasks
 
@@ -39,22 +38,27 @@ def _weigh(
 
 
 def average_gates(
-    model: GatedField, cliques: Cliques, threads: int, energy_only: bool
+    bank: NDArray[np.float64],
+    state_precisions: NDArray[np.float64],
+    log_weights: NDArray[np.float64],
+    cliques: Cliques,
+    threads: int,
+    energy_only: bool,
 ) -> CliqueAverages:
-    """Return the model's sufficient statistics over each batch, or just its log-potentials."""
-    filters = model.filters.reshape(model.count, -1).astype(np.float32)
-    precisions, heights = model.precisions.astype(np.float32), model.log_weights.astype(np.float32)
+    """Return the sufficient statistics over each batch, or just its log-potentials."""
+    filters = bank.reshape(len(bank), -1).astype(np.float32)
+    precisions, heights = state_precisions.astype(np.float32), log_weights.astype(np.float32)
     slopes = np.ascontiguousarray(precisions.T / -2)
     batches, length = cliques.corners.shape
-    block = max(_VALUES_A_BLOCK // max(model.states, *filters.shape), _FEWEST_CLIQUES)
+    block = max(_VALUES_A_BLOCK // max(heights.size, *filters.shape), _FEWEST_CLIQUES)
     together, span = max(block // length, 1), min(length, block)
-    counts, log_potentials = np.zeros((batches, 1, model.states)), np.zeros(batches)
+    counts, log_potentials = np.zeros((batches, 1, heights.size)), np.zeros(batches)
     sums = 0 if energy_only else _TASKS
     gradients, squares = (np.zeros((sums, *a.shape), np.float32) for a in (filters, precisions))
 
     def add_block(these: slice, part: slice, index: int) -> None:
         corners, strides = (array[these, part] for array in cliques[1:])
-        taps = Cliques(cliques.pixels, corners, strides).matrix(model.size)
+        taps = Cliques(cliques.pixels, corners, strides).matrix(bank.shape[1])
         responses = taps @ filters.T
         squared = responses * responses
         odds = squared @ slopes
@@ -81,6 +85,4 @@ def average_gates(
     gradient, square = (
         part.sum(axis=0).astype(float) / cliques.corners.size for part in (gradients, squares)
     )
-    return CliqueAverages(
-        counts / length, gradient.reshape(1, *model.filters.shape), log_potentials, square
-    )
+    return CliqueAverages(counts / length, gradient.reshape(1, *bank.shape), log_potentials, square)

@@ -1,0 +1,1 @@
+"""The kind of field in which each clique has one hidden state."""
