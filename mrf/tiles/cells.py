@@ -154,10 +154,11 @@ _CELLS = numba.typeof(Cells(_EDGES, _EDGES, _EDGES[None], np.zeros((1, 4), np.ui
 _STACKS = _strided(), _strided(readonly=True), _strided(readonly=True)
 
 #: The types of the arguments that a kind's kernel ends with: tiles, sweep, first and last cell.
+#: The sweep comes as a plain tuple, since numba lets only such arrays differ in their layout.
 TASK_TYPES = (
     numba.typeof(allocate_tiles(1, 1, 1, 1)),
-    numba.types.NamedTuple(
-        (_CELLS, *_STACKS, numba.float32[:, ::1], _strided(), numba.float64, numba.float64), Sweep
+    numba.types.Tuple(
+        (_CELLS, *_STACKS, numba.float32[:, ::1], _strided(), numba.float64, numba.float64)
     ),
     numba.intp,
     numba.intp,

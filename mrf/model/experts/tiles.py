@@ -1,7 +1,7 @@
 """A Field of Experts' part of the step on tiles. The cliques are taken a row at a time."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -142,10 +142,11 @@ def _sweep(
     scales: ScaleTable,
     row: _Row,
     tiles: Tiles,
-    sweep: Sweep,
+    fields: tuple[Any, ...],
     start: int,
     stop: int,
 ) -> None:
+    sweep = Sweep(*fields)
     height, margin = len(tiles.places), tiles.size - 1
     for first in range(start, stop, LANES):
         load_tiles(tiles, sweep, first, stop)
@@ -164,7 +165,7 @@ def _step(
     filters: _Filters, scales: ScaleTable, tiles: Tiles, sweep: Sweep, start: int, stop: int
 ) -> None:
     row = _row(tiles.cliques.shape[1], *scales.heights.shape)
-    _sweep(filters, scales, row, tiles, sweep, start, stop)
+    _sweep(filters, scales, row, tiles, tuple(sweep), start, stop)
 
 
 def tile_step(filters: NDArray[np.float64], scales: ScaleTable) -> TileStep:

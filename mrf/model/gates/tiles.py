@@ -6,7 +6,7 @@ the few cliques that hold both squares, and only that sum is moved into the lane
 """
 
 from functools import cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numba
 import numpy as np
@@ -201,10 +201,11 @@ def _sweep(
     gate: GateTable,
     work: _Scratch,
     tiles: Tiles,
-    sweep: Sweep,
+    fields: tuple[Any, ...],
     start: int,
     stop: int,
 ) -> None:
+    sweep = Sweep(*fields)
     stride, reach = tiles.stride, tiles.size // tiles.stride - 1
     rows, columns = tiles.places.shape[0] // stride, tiles.places.shape[1] // stride
     cliques = (rows + reach) * (columns + reach)
@@ -230,7 +231,9 @@ def _step(
     filters: _Filters, gate: GateTable, tiles: Tiles, sweep: Sweep, start: int, stop: int
 ) -> None:
     experts = filters.taps.size // whole_blocks(tiles.size**2)
-    _sweep(filters, gate, _scratch(tiles, experts, gate.heights.size), tiles, sweep, start, stop)
+    _sweep(
+        filters, gate, _scratch(tiles, experts, gate.heights.size), tiles, tuple(sweep), start, stop
+    )
 
 
 def tile_step(
