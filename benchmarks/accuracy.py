@@ -13,8 +13,8 @@ from mrf.levels import Levels
 from mrf.restoration.averaging import Averages, Schedule, average_chains
 from mrf.restoration.inputs import read_pixels
 from mrf.restoration.problem import posterior_samplers
+from mrf.restoration.qualities import SCHEDULES
 from mrf.restoration.scene import build_scene
-from mrf.restoration.tasks import SCHEDULES
 from mrf.sampling import TileSolver
 from mrf.sampling.exact import ExactSolver
 from mrf.sampling.solver import Solver

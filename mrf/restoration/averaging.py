@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
 from mrf.restoration.colour import mix_channels
+from mrf.restoration.qualities import Schedule
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.solver import Images
 from mrf.simd.compilation import kernel
@@ -27,15 +28,6 @@ _FEWEST_VALUES = 4096
 Frame = tuple[slice, slice, slice]
 #: The least and the greatest value, each a number or (channels, 1, 1).
 Limits = tuple[ArrayLike, ArrayLike]
-
-
-class Schedule(NamedTuple):
-    """How long to run. Sweeps are counted for each chain."""
-
-    #: The Monte Carlo error to stop at, as the dB that it adds to the posterior variance.
-    tolerance: float
-    burn_in: int
-    most_sweeps: int
 
 
 class Averages(NamedTuple):
@@ -166,7 +158,7 @@ def average_chains(
     """
     first, second = chains = [_Chain(sampler, mixing, limits) for sampler in samplers]
     ratio, most = 10 ** (schedule.tolerance / 10) - 1, schedule.most_sweeps - schedule.burn_in
-    with tqdm(total=8 * schedule.burn_in, unit="sweep", leave=False, disable=not progress) as bar:
+    with tqdm(total=8 * schedule.spacing, unit="sweep", leave=False, disable=not progress) as bar:
         _advance(chains, _Chain.skip, schedule.burn_in, threads, bar)
         pixels = first.total[frame][0].size
         sweeps = max(_FEWEST_DRAWS, min(_FEWEST_VALUES // pixels, most // 2))
@@ -179,12 +171,11 @@ def average_chains(
             needed = min(int(first.count * error / max(allowed, error / most)) + 2, most)
             bar.total = 2 * (schedule.burn_in + needed)
             sweeps = min(needed - first.count, first.count)
-        # Samples are a burn-in apart, which is how long a chain takes to forget.
-        bar.total = bar.n + max(samples - 1, 0) // 2 * 2 * schedule.burn_in
+        bar.total = bar.n + max(samples - 1, 0) // 2 * 2 * schedule.spacing
         kept = np.empty((samples, *first.total[frame].shape), np.float32)
         for index in range(samples):
             if index and index % 2 == 0:
-                _advance(chains, _Chain.skip, schedule.burn_in, threads, bar)
+                _advance(chains, _Chain.skip, schedule.spacing, threads, bar)
             kept[index] = chains[index % 2].draw(frame)
     variances, within = _variances(first, second, frame)
     mean = first.estimate(frame)

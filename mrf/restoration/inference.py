@@ -10,19 +10,21 @@ from numpy.typing import NDArray
 from mrf.errors import ConvergenceWarning
 from mrf.levels import Levels
 from mrf.restoration.averaging import Averages, average_chains
-from mrf.restoration.colour import opponent_basis
+from mrf.restoration.colour import mix_channels, opponent_basis
 from mrf.restoration.inputs import Pixels
-from mrf.restoration.options import SCHEDULES, Options
+from mrf.restoration.options import Options
 from mrf.restoration.problem import posterior_samplers
+from mrf.restoration.qualities import plan_sweeps
 from mrf.restoration.result import Posterior, output_bounds
 from mrf.restoration.scene import ROUNDING_NOISE, Scene, build_scene
 from mrf.restoration.sigma import as_reported
 from mrf.sampling.solver import Images
-from mrf.sampling.tiled import NARROW_TILE, TileSolver
+from mrf.sampling.tiled import TileSolver
 
-# Under a blur the chains start further away and move in smaller steps.
-_BLUR_BURN_INS = 3
-_BLUR_RELAXATION = 0.8
+# More helps flat regions and blurs, whose slow moves are Gaussian, and no longer helps textures.
+_RELAXATION = 0.8
+# The measured error of a tiny image can exceed the distance to the pilot by chance.
+_LARGEST_SHARE = 0.5
 
 
 def restore(
@@ -77,20 +79,21 @@ def _sample(scene: Scene, options: Options) -> Averages:
         copies = np.repeat(scene.planes[None], options.samples, axis=0)
         return Averages(scene.planes, np.zeros_like(scene.planes), copies, 0, 0.0, 1.0, True)
     prior = options.prior_of_drawings if scene.is_drawing() else options.prior
-    schedule = SCHEDULES[options.quality]
-    make_solver = partial(TileSolver, -(-options.threads // 2))
-    if prior.stride > 1:
-        make_solver = partial(make_solver, tile=NARROW_TILE)
-    if options.quality != "fast":
-        schedule = schedule._replace(most_sweeps=prior.PATIENCE * schedule.most_sweeps)
-    if options.kernel is not None:
-        make_solver = partial(make_solver, relaxation=_BLUR_RELAXATION)
-        schedule = schedule._replace(burn_in=_BLUR_BURN_INS * schedule.burn_in)
+    blurred = options.kernel is not None
+    holes = scene.unseen is not None
+    schedule = plan_sweeps(
+        options.quality, scene.sigma, blurred=blurred, holes=holes, patience=prior.PATIENCE
+    )
+    make_solver = partial(TileSolver, -(-options.threads // 2), prior.TILE, _RELAXATION)
     colour = options.opponent and len(scene.planes) == 3
     basis = opponent_basis(1 / scene.scales.ravel()) if colour else None
     rng = np.random.default_rng(options.seed)
-    samplers, frame = posterior_samplers(prior, scene, options.kernel, basis, rng, make_solver)
-    return average_chains(
+    samplers, frame, pilot = posterior_samplers(
+        prior, scene, options.kernel, basis, rng, make_solver, options.threads
+    )
+    if not schedule.shrinks:
+        del pilot
+    averages = average_chains(
         samplers,
         frame,
         schedule,
@@ -100,3 +103,22 @@ def _sample(scene: Scene, options: Options) -> Averages:
         threads=options.threads,
         progress=options.progress,
     )
+    if not schedule.shrinks:
+        return averages
+    del samplers
+    target = pilot if basis is None else mix_channels(basis.T, pilot)
+    return _shrunk(averages, target[frame].clip(*scene.limits))
+
+
+def _shrunk(averages: Averages, pilot: Images) -> Averages:
+    """Move the mean towards the pilot, by the share that is expected to bring it nearest the exact.
+
+    The Monte Carlo error is independent of the pilot's, so that share is the part of their squared
+    difference that it accounts for.
+    """
+    pilot -= averages.mean
+    error, distance = averages.mc_error**2, float(np.square(pilot).mean(dtype=float))
+    share = min(error / distance, _LARGEST_SHARE) if distance else 0.0
+    pilot *= np.float32(share)
+    pilot += averages.mean
+    return averages._replace(mean=pilot, mc_error=(error * (1 - share)) ** 0.5)

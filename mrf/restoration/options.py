@@ -1,27 +1,19 @@
 """The choices of a restoration that do not describe the image."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from mrf.arguments import as_flag, as_integer, require_choice
 from mrf.errors import InputError
 from mrf.model.base import Field
 from mrf.model.storage import load
-from mrf.restoration.averaging import Schedule
 from mrf.restoration.kernels import Taps, read_kernel
+from mrf.restoration.qualities import SCHEDULES, Quality
 from mrf.threads import thread_count
 
 MAX_SAMPLES = 1000
 
 # Its widest scales let any edge stand, whereas "best" knows only those of photographs.
 _HEAVY_TAILED = "pcd-5x5-16"
-
-Quality = Literal["fast", "standard", "paper", "precise"]
-SCHEDULES: dict[str, Schedule] = {
-    "fast": Schedule(tolerance=0.095, burn_in=10, most_sweeps=200),
-    "standard": Schedule(tolerance=0.038, burn_in=20, most_sweeps=500),
-    "paper": Schedule(tolerance=0.016, burn_in=25, most_sweeps=1000),
-    "precise": Schedule(tolerance=0.005, burn_in=40, most_sweeps=3000),
-}
 
 
 class Options(NamedTuple):
@@ -41,9 +33,9 @@ class Options(NamedTuple):
     progress: bool
 
 
-def default_model(quality: Quality, inpainting: bool) -> str:
-    """Return "best", except where time matters most or it gains too little for its time."""
-    return _HEAVY_TAILED if quality == "fast" or inpainting else "best"
+def default_model(inpainting: bool) -> str:
+    """Return "best", except where it gains too little for its time."""
+    return _HEAVY_TAILED if inpainting else "best"
 
 
 def read_options(
@@ -65,7 +57,7 @@ def read_options(
     require_choice("quality", quality, SCHEDULES)
     require_choice("colour", colour, ("opponent", "rgb"))
     inpainting = masked and kernel is None
-    name = default_model(quality, inpainting) if model is None else model
+    name = default_model(inpainting) if model is None else model
     prior = load(name)
     return Options(
         prior=prior,

@@ -1,6 +1,7 @@
 """A degraded picture as a sampling problem: where the chains live, start, and what they see."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,7 @@ from mrf.model.base import Field
 from mrf.restoration.averaging import Frame
 from mrf.restoration.brightness import BrightnessSampler
 from mrf.restoration.colour import SeenInRgb, mix_channels
+from mrf.restoration.pilot import pilot_estimate
 from mrf.restoration.scene import Scene
 from mrf.sampling.blur import Blurred, transfer_function
 from mrf.sampling.gibbs import GibbsSampler
@@ -17,26 +19,30 @@ from mrf.sampling.observations import Observation, Pixelwise
 from mrf.sampling.saturation import Saturated
 from mrf.sampling.solver import Images, Solver
 
-# Shares of the noise's variance to remove, for one start that is rougher than the posterior and one
-# that is smoother. The chains' difference then shows what is left of their starts.
-_START_NOISE_SHARES = (1.0, 1.15)
+# A chain starts as the pilot plus this share of what the pilot took away, at σ = 25. With none, it
+# would start in states that are too smooth, and contrast is what a chain is slowest to find.
+_START_SHARE = 0.13
+# One start is smoother than that and one rougher, so that the chains' difference shows what is left
+# of their starts.
+_START_FACTORS = (0.8, 1.25)
 
 # With more pixels seen, the mean level is too certain for its slow mixing to matter.
 _FEW_PIXELS = 256
 
 
-def _start(values: Images, noise_variance: float) -> Images:
-    """Shrink detail until its local variance is the signal's.
+class Chains(NamedTuple):
+    """Two samplers, the frame of their images that is the picture, and the pilot of both."""
 
-    Contrast is what a chain is slowest to find, and a smooth estimate would have too little.
-    """
-    if noise_variance == 0:
-        return values.copy()
-    start = ndimage.gaussian_filter(values, (0, 2, 2), mode="wrap")
-    detail = values - start
-    variance = ndimage.gaussian_filter(detail**2, (0, 2.5, 2.5), mode="wrap")
-    detail *= np.sqrt(1 - noise_variance / variance.clip(min=noise_variance))
-    start += detail
+    samplers: list[GibbsSampler]
+    frame: Frame
+    pilot: Images
+
+
+def _start(values: Images, pilot: Images, sigma: float, factor: float) -> Images:
+    share = min(factor * _START_SHARE * np.sqrt(25 / sigma), 1) if sigma else 1
+    start = values - pilot
+    start *= np.float32(share)
+    start += pilot
     return start
 
 
@@ -60,8 +66,9 @@ def posterior_samplers(
     basis: NDArray[np.float32] | None,
     rng: np.random.Generator,
     make_solver: Callable[[], Solver],
-) -> tuple[list[GibbsSampler], Frame]:
-    """Return two samplers, and the frame of their images that is the picture.
+    threads: int = 1,
+) -> Chains:
+    """Return the chains of a scene.
 
     The chains live on a torus on which a band of unseen pixels surrounds the picture. Every pixel
     then has all its cliques, as in training, and light can blur in from outside the frame.
@@ -90,12 +97,14 @@ def posterior_samplers(
     ignores_level = np.abs(model.filters.sum(axis=(1, 2))).max() < 1e-5
     moves_level = sigma and ignores_level and np.count_nonzero(precision) < _FEW_PIXELS
 
+    fields = values if basis is None else mix_channels(basis, values)
+    pilot = pilot_estimate(fields, sigma, threads)
+
     def rotated(observation: Observation) -> Observation:
         return observation if basis is None else SeenInRgb(observation, basis)
 
-    def sampler(noise_share: float, rng: np.random.Generator) -> GibbsSampler:
-        fields = values if basis is None else mix_channels(basis, values)
-        start = _start(fields, float(noise_share * sigma**2))
+    def sampler(factor: float, rng: np.random.Generator) -> GibbsSampler:
+        start = _start(fields, pilot, sigma, factor)
         sensor: Observation = Pixelwise(values, precision)
         if clipped:
             sensor = Saturated(values.copy(), precision, sigma, scene.limits)
@@ -108,4 +117,4 @@ def posterior_samplers(
             sensor=rotated(sensor), transfer=transfer,
         )  # fmt: skip
 
-    return list(map(sampler, _START_NOISE_SHARES, rng.spawn(2), strict=True)), frame
+    return Chains(list(map(sampler, _START_FACTORS, rng.spawn(2), strict=True)), frame, pilot)

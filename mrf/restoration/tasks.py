@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from mrf.errors import InputError
 from mrf.levels import Levels
 from mrf.model.base import Field
-from mrf.restoration.options import SCHEDULES, Quality
+from mrf.restoration.qualities import Quality
 from mrf.restoration.result import Posterior
 from mrf.restoration.stacks import restore_planes, restore_stack
 
-__all__ = ["SCHEDULES", "Quality", "deblur", "denoise", "inpaint", "posterior"]
+__all__ = ["deblur", "denoise", "inpaint", "posterior"]
 
 
 def posterior(
@@ -52,8 +52,7 @@ def posterior(
         The image is a stack of planes along this axis, which share one scale and one noise level.
         `mask` then has the shape of a plane or of the stack.
     model : a model, shipped name or path, optional
-        "best" by default, but "pcd-5x5-16" for a mask without a kernel, at quality "fast", and for
-        print and line art.
+        "best" by default, but "pcd-5x5-16" for a mask without a kernel, and for print and line art.
     data_range : float, optional
         The value of white, where black is 0. It is 255 for uint8. For other dtypes, black and
         white are by default measured from the image.
@@ -61,6 +60,7 @@ def posterior(
         In place of `data_range` and `clipped`: what `mrf.levels.find_levels` gave for a series.
     quality : {"fast", "standard", "paper", "precise"}
         Sampling stops once its estimated error costs under 0.12, 0.05, 0.025 or 0.008 dB.
+        "fast" also draws a denoised mean a little towards a quick estimate. The others are exact.
     clipped : bool, optional
         Whether pixels at the ends of the range are saturated. In 8 bits or a stated range,
         those of integer images are by default; otherwise, those of an extreme at which values pile

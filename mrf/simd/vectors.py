@@ -173,14 +173,17 @@ load = _loader(LANES)
 load_at = _loader(1)
 
 
-@_intrinsic
-def store(_: Any, array: Any, index: Any, vector: Any) -> Any:
-    """Overwrite the vector that `load` returns."""
-
+def _storer(unit: int) -> Any:
     def codegen(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
-        builder.store(values[2], _emit_address(context, builder, signature, values, LANES), align=4)
+        builder.store(values[2], _emit_address(context, builder, signature, values, unit), align=4)
 
-    return types.none(array, index, _kind(array)), codegen
+    return intrinsic(
+        lambda _, array, index, vector: (types.none(array, index, _kind(array)), codegen)
+    )
+
+
+#: store(array, n, vector) and store_at overwrite the vectors that `load` and `load_at` return.
+store, store_at = _storer(LANES), _storer(1)
 
 
 @_intrinsic

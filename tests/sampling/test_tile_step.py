@@ -7,7 +7,6 @@ import sys
 
 import numpy as np
 import pytest
-from mrf.tiles.step import ANCHOR
 from scipy import signal
 
 from mrf import FieldOfExperts, GatedField
@@ -16,6 +15,7 @@ from mrf.sampling import TileSolver
 from mrf.sampling.exact import filter_matrix
 from mrf.sampling.solver import Evidence
 from mrf.simd.vectors import LANES
+from mrf.tiles.step import ANCHOR
 
 
 def gaussian_model(size, count, stride, rng):

@@ -50,7 +50,9 @@ class GatedField(Field):
     # The states at one contrast are not those at another, so it is less nearly scale-invariant.
     CONTRAST_STEP = 1.8
     # The flattest states are stiff, so smooth images take longer to mix.
-    PATIENCE = 2
+    PATIENCE = 4
+    # The states mix slowly whatever the tile, so a small one that stays in cache is best.
+    TILE = (48, 12)
 
     def __init__(
         self,

@@ -1,0 +1,132 @@
+"""A quick estimate of the clean image, from which the chains start.
+
+Overlapping 8×8 patches are shrunk in the cosine basis, twice: by a hard threshold, and then by the
+Wiener filter that the first result implies.
+"""
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+from mrf.sampling.solver import Images
+from mrf.simd.compilation import kernel, subroutine
+from mrf.simd.products import assign_4x4
+from mrf.simd.vectors import (
+    LANES,
+    broadcast,
+    fma,
+    if_less,
+    load,
+    load_at,
+    store,
+    store_at,
+    vector_array,
+)
+from mrf.threads import run_tasks
+
+Vectors = NDArray[np.float32]
+
+_SIDE = 8
+_AREA = _SIDE**2
+#: In standard deviations of the noise.
+_THRESHOLD = 2.7
+# Patches start at every column, and at every second row.
+_ROW_STEP = 2
+_ROWS_A_TASK = 128
+
+_COSINES = fft.dct(np.eye(_SIDE), norm="ortho", axis=0).astype(np.float32).ravel()
+
+
+@subroutine
+def _transform(cosines: Vectors, patch: Vectors, scratch: Vectors, inverse: bool) -> None:
+    """Transform a patch in each lane, in place. Each pass does one axis, and transposes."""
+    along, across = (1, _SIDE) if inverse else (_SIDE, 1)
+    for source, target in (patch, scratch), (scratch, patch):
+        for u in range(0, _SIDE, 4):
+            for row in range(0, _SIDE, 4):
+                block, basis = (
+                    (target, u * _SIDE + row, _SIDE, 1),
+                    (cosines, u * along, along, across),
+                )
+                assign_4x4(block, basis, (source, row * _SIDE, _SIDE, 1), _SIDE)
+
+
+@kernel(
+    *[numba.float32[:, ::1]] * 4,
+    numba.float32[::1],
+    numba.float32[:, :, ::1],
+    numba.float32,
+    numba.boolean,
+)
+def _shrink_patches(
+    noisy: Images,
+    guide: Images,
+    totals: Images,
+    weights: Images,
+    cosines: Vectors,
+    work: Vectors,
+    variance: float,
+    wiener: bool,
+) -> None:
+    """Add every shrunk patch to `totals`, and to `weights` the inverse of the noise left in it."""
+    height, width = noisy.shape
+    patch, model, scratch = work[0], work[1], work[2]
+    for top in range(0, height - _SIDE + 1, _ROW_STEP):
+        for left in range(0, width - _SIDE + 1, LANES):
+            for tap in range(_AREA):
+                start = (top + tap // _SIDE) * width + left + tap % _SIDE
+                store(patch, tap, load_at(noisy, start))
+                store(model, tap, load_at(guide, start))
+            _transform(cosines, patch, scratch, False)
+            if wiener:
+                _transform(cosines, model, scratch, False)
+            kept = broadcast(1)
+            for n in range(1, _AREA):
+                if wiener:
+                    power = load(model, n) * load(model, n)
+                    gain = power / (power + variance)
+                else:
+                    gain = if_less(load(patch, n) * load(patch, n), _THRESHOLD**2 * variance, 0, 1)
+                store(patch, n, load(patch, n) * gain)
+                kept = fma(gain, gain, kept)
+            _transform(cosines, patch, scratch, True)
+            weight = 1 / kept
+            for tap in range(_AREA):
+                # Column by column, so that no vector is read just after its neighbour is written.
+                row, column = tap % _SIDE, tap // _SIDE
+                start = (top + row) * width + left + column
+                value = load(patch, row * _SIDE + column)
+                store_at(totals, start, fma(value, weight, load_at(totals, start)))
+                store_at(weights, start, load_at(weights, start) + weight)
+
+
+def _shrunk(noisy: Images, guide: Images | None, sigma: float, threads: int) -> Images:
+    """Return one pass over an (H, W) image on a torus, in bands that bound its memory."""
+    (height, width), result = noisy.shape, np.empty_like(noisy)
+    # The last vector of patches in a row ends where the row does.
+    length = -(-(width + _SIDE) // LANES) * LANES + _SIDE - 1
+    columns = np.arange(-_SIDE, length - _SIDE) % width
+
+    def task(index: int, _: int) -> None:
+        top, bottom = index * _ROWS_A_TASK, min((index + 1) * _ROWS_A_TASK, height)
+        rows = np.arange(top - _SIDE, bottom + _SIDE) % height
+        bands = [each[rows].take(columns, 1) for each in (noisy, noisy if guide is None else guide)]
+        totals, weights = np.zeros((2, len(rows), length), np.float32)
+        work, wiener = vector_array(3, _AREA), guide is not None
+        _shrink_patches(*bands, totals, weights, _COSINES, work, sigma**2, wiener)
+        inner = np.s_[_SIDE:-_SIDE, _SIDE : _SIDE + width]
+        np.divide(totals[inner], weights[inner], out=result[top:bottom])
+
+    run_tasks(task, -(-height // _ROWS_A_TASK), threads)
+    return result
+
+
+def pilot_estimate(planes: Images, sigma: float, threads: int = 1) -> Images:
+    """Denoise (channels, H, W) planes, each on a torus, under white noise of this σ."""
+    if sigma == 0:
+        return planes
+    estimate = np.empty_like(planes)
+    for noisy, result in zip(planes, estimate, strict=True):
+        result[:] = _shrunk(noisy, _shrunk(noisy, None, sigma, threads), sigma, threads)
+    return estimate
