@@ -7,8 +7,8 @@ from skimage import data, restoration
 
 import mrf
 from mrf.images import read_grey
-from mrf.restoration import tasks
-from mrf.restoration.averaging import Schedule
+from mrf.restoration import qualities
+from mrf.restoration.qualities import Schedule
 from mrf.sampling.exact import filter_matrix
 
 SMALL = {"model": "pcd-3x3-8", "threads": 1}
@@ -153,7 +153,7 @@ def test_a_single_row_is_denoised():
 
 
 def test_running_out_of_sweeps_is_reported(photograph, monkeypatch):
-    monkeypatch.setitem(tasks.SCHEDULES, "fast", Schedule(0.001, 4, 30))
+    monkeypatch.setitem(qualities.SCHEDULES, "fast", Schedule(0.001, 4, 30))
     with pytest.warns(mrf.ConvergenceWarning, match="higher quality") as caught:
         result = mrf.posterior(noisy_bytes(photograph, 25), 25, **FAST)
     assert caught[0].filename == __file__
