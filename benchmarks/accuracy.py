@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 import mrf
 from benchmarks.subjects import MODELS, Rows, add_noise, model, photographs
 from mrf.levels import Levels
-from mrf.restoration.averaging import Averages, Schedule, average_chains
+from mrf.qualities import SCHEDULES, Schedule
+from mrf.restoration.averaging import Averages, average_chains
 from mrf.restoration.inputs import read_pixels
 from mrf.restoration.problem import posterior_samplers
-from mrf.restoration.qualities import SCHEDULES
 from mrf.restoration.scene import build_scene
 from mrf.sampling import TileSolver
 from mrf.sampling.exact import ExactSolver

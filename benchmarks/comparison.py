@@ -3,7 +3,7 @@
 import pandas as pd
 
 from benchmarks.subjects import HUGE, LARGE, MEDIUM, MODELS, SMALL, describe
-from mrf.restoration.qualities import SCHEDULES
+from mrf.qualities import SCHEDULES
 
 Tables = dict[str, pd.DataFrame]
 

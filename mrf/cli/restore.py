@@ -7,13 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from mrf.cli.options import MODEL_HELP, Axis, DataRange, Overwrite, Quiet, Seed, Threads
-
-
-class Quality(StrEnum):
-    fast = "fast"
-    standard = "standard"
-    paper = "paper"
-    precise = "precise"
+from mrf.qualities import Quality
 
 
 class Colour(StrEnum):
@@ -64,7 +58,7 @@ def denoise(
     output: Output,
     sigma: Sigma = None,
     model: Model = None,
-    quality: QualityOption = Quality.standard,
+    quality: QualityOption = "standard",
     std: Std = None,
     samples: Samples = 0,
     axis: Axis = None,
@@ -97,7 +91,7 @@ def inpaint(
     output: Output,
     sigma: Sigma = None,
     model: Model = None,
-    quality: QualityOption = Quality.standard,
+    quality: QualityOption = "standard",
     std: Std = None,
     samples: Samples = 0,
     axis: Axis = None,
@@ -130,7 +124,7 @@ def deblur(
     output: Output,
     sigma: Sigma = None,
     model: Model = None,
-    quality: QualityOption = Quality.standard,
+    quality: QualityOption = "standard",
     std: Std = None,
     samples: Samples = 0,
     axis: Axis = None,
@@ -155,7 +149,5 @@ def deblur(
 def _restore(quality: Quality, colour: Colour, quiet: bool, **arguments: Any) -> None:
     from mrf.cli.batch import restore_files
 
-    if not restore_files(
-        quality=quality.value, colour=colour.value, progress=not quiet, **arguments
-    ):
+    if not restore_files(quality=quality, colour=colour.value, progress=not quiet, **arguments):
         raise Exit(1)

@@ -16,6 +16,10 @@ from mrf.model.documents import write_document
 
 MAX_FILTER_SIZE = 15
 
+_VALUES_A_BLOCK = 2**16
+# This changes no sum, and keeps the odds clear of subnormal numbers, which are slow.
+_LOWEST_LOG_ODDS = -100
+
 #: Takes the `Tiles`, the `Sweep`, the first cell and the one after the last, and updates them.
 TileStep = Callable[[Any, Any, int, int], None]
 #: Takes β and a tilt, and returns a field on the way from a Gaussian MRF to a model.
@@ -196,6 +200,27 @@ class Field(ABC):
         """Write the model as JSON, atomically."""
         arrays = {name: getattr(self, name) for name in self.ARGUMENTS}
         write_document(path, self.FORMAT, self.settings, arrays)
+
+
+def in_blocks(
+    function: Callable[[NDArray[Any]], NDArray[Any]], squares: NDArray[Any], width: int
+) -> NDArray[np.float64]:
+    """Apply a function of (n, F) rows to (..., F) squares, with `width` components a row.
+
+    A few rows at a time, its arrays of components stay in cache, and bound the memory.
+    """
+    squares = np.atleast_1d(squares)
+    rows = squares.reshape(-1, squares.shape[-1])
+    blocks = np.array_split(rows, max(len(rows) * width // _VALUES_A_BLOCK, 1))
+    results = np.concatenate([function(block) for block in blocks])
+    return results.reshape(squares.shape[:-1] + results.shape[1:])
+
+
+def relative_odds(log_odds: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return the odds along the first axis over the highest, in place, and the highest's log."""
+    highest = log_odds.max(axis=0)
+    log_odds -= highest
+    return np.exp(np.maximum(log_odds, _LOWEST_LOG_ODDS, out=log_odds), out=log_odds), highest
 
 
 def normalised(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
+from mrf.qualities import Schedule
 from mrf.restoration.colour import mix_channels
-from mrf.restoration.qualities import Schedule
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.solver import Images
 from mrf.simd.compilation import kernel
@@ -24,6 +24,8 @@ DRIFT_WEIGHT = 1.7
 _FEWEST_DRAWS = 16
 # A tiny image needs more: this many values a chain, over its pixels.
 _FEWEST_VALUES = 4096
+_PIXELS_A_BAND = 2**18
+_ALONE = np.array([1, 0, 0], np.float32)
 
 Frame = tuple[slice, slice, slice]
 #: The least and the greatest value, each a number or (channels, 1, 1).
@@ -43,8 +45,15 @@ class Averages(NamedTuple):
     converged: bool
 
 
-@kernel(*[numba.float32[::1]] * 4, numba.float32, numba.float32, numba.float32)
+_PLANE = numba.float32[::1]
+
+
+@kernel(*[_PLANE] * 8, numba.float32, numba.float32, numba.float32)
 def _accumulate(
+    mixing: NDArray[np.float32],
+    first: Images,
+    second: Images,
+    third: Images,
     draw: Images,
     total: Images,
     mean: Images,
@@ -53,10 +62,12 @@ def _accumulate(
     low: float,
     high: float,
 ) -> None:
-    """Add a draw to the total, and to Welford's moments, in which it has that share."""
+    """Add a draw to the total, and a mix of three channels to Welford's moments, by `share`."""
+    a, b, c = mixing[0], mixing[1], mixing[2]
     for i in range(draw.size):
         total[i] += draw[i] * np.float32(1 / DRIFT_WEIGHT)
-        value = min(max(draw[i], low), high)
+    for i in range(draw.size):
+        value = min(max(a * first[i] + b * second[i] + c * third[i], low), high)
         deviation = value - mean[i]
         mean[i] += deviation * share
         squares[i] += deviation * (value - mean[i])
@@ -68,37 +79,37 @@ class _Chain:
     def __init__(
         self, sampler: GibbsSampler, mixing: NDArray[np.float32] | None, limits: Limits
     ) -> None:
-        self.sampler, self.mixing, self.count = sampler, mixing, 0
+        self.sampler, self.count = sampler, 0
+        self.mixing = None if mixing is None else np.ascontiguousarray(mixing)
         shape = len(sampler.images), 1, 1
         self.low, self.high = (np.full(shape, limit, np.float32) for limit in limits)
         # The sampler adds its drift to `total`, so the draws come in divided by the drift's weight.
-        self.total, self.mean, self.squares = np.zeros((3, *sampler.images.shape), np.float32)
+        # That is of the sampler's channels, and the other two of those that are reported.
+        self.total, self.mean, self.squares = (np.zeros_like(sampler.images) for _ in range(3))
 
     def _mixed(self, images: Images) -> Images:
         return images if self.mixing is None else mix_channels(self.mixing, images)
 
     def record(self) -> None:
         """Sweep, and add the draw to the moments."""
-        if self.mixing is None:
-            self.sampler.sweep(self.total)
-        else:
-            drift = np.zeros_like(self.total)
-            self.sampler.sweep(drift)
-            self.total += self._mixed(drift)
+        self.sampler.sweep(self.total)
         self.count += 1
-        arrays = self._mixed(self.sampler.images), self.total, self.mean, self.squares
-        for *planes, low, high in zip(*arrays, self.low.flat, self.high.flat, strict=True):
-            _accumulate(*(plane.ravel() for plane in planes), 1 / self.count, low, high)
+        arrays = self.sampler.images, self.total, self.mean, self.squares
+        draws, *moments = (array.reshape(len(array), -1) for array in arrays)
+        for channel, (draw, *own) in enumerate(zip(draws, *moments, strict=True)):
+            mix = (_ALONE, *[draw] * 3) if self.mixing is None else (self.mixing[channel], *draws)
+            limits = self.low.flat[channel], self.high.flat[channel]
+            _accumulate(*mix, draw, *own, 1 / self.count, *limits)
 
     def skip(self) -> None:
         """Sweep."""
         self.sampler.sweep()
 
     def draw(self, frame: Frame) -> Images:
-        return self._mixed(self.sampler.images)[frame].clip(self.low, self.high)
+        return self._mixed(self.sampler.images[frame]).clip(self.low, self.high)
 
     def estimate(self, frame: Frame) -> Images:
-        mean = self.total[frame] * np.float32(DRIFT_WEIGHT / self.count)
+        mean = self._mixed(self.total[frame] * np.float32(DRIFT_WEIGHT / self.count))
         return np.clip(mean, self.low, self.high, out=mean)
 
 
@@ -121,23 +132,27 @@ def _advance(
     run_tasks(task, len(chains), min(threads, len(chains)))
 
 
-def _squared_error(first: _Chain, second: _Chain, frame: Frame) -> float:
-    """Return the squared Monte Carlo error of the chains' common mean, as a mean over pixels."""
-    gap = first.estimate(frame)
-    gap -= second.estimate(frame)
-    return float(np.square(gap, out=gap).mean(dtype=float)) / 4
+def _bands(frame: Frame) -> list[Frame]:
+    """Cut a frame into parts that are small beside a large image, to bound temporary arrays."""
+    channels, rows, columns = frame
+    step = -(-_PIXELS_A_BAND // (columns.stop - columns.start))
+    tops = range(rows.start, rows.stop, step)
+    return [(channels, slice(top, min(top + step, rows.stop)), columns) for top in tops]
 
 
-def _variances(first: _Chain, second: _Chain, frame: Frame) -> tuple[Images, float]:
-    """Return each pixel's variance within plus between the chains, and the mean of the former."""
-    variances = first.squares[frame] + second.squares[frame]
-    variances /= 2 * first.count
-    within = float(variances.mean(dtype=float))
-    gap = first.mean[frame] - second.mean[frame]
-    gap *= gap
-    gap /= 2
-    variances += gap
-    return variances, within
+def _variances(first: _Chain, second: _Chain, band: Frame) -> tuple[Images, NDArray[np.floating]]:
+    """Return each pixel's variance within the chains, and that within plus between them."""
+    within = (first.squares[band] + second.squares[band]) / (2 * first.count)
+    return within, within + np.square(first.mean[band] - second.mean[band]) / 2
+
+
+def _measure(first: _Chain, second: _Chain, frame: Frame) -> NDArray[np.float64]:
+    """Return the means over pixels of the squared Monte Carlo error, and of both `_variances`."""
+    sums = np.zeros(3)
+    for band in _bands(frame):
+        error = np.square(first.estimate(band) - second.estimate(band)) / 4
+        sums += [part.sum(dtype=float) for part in (error, *_variances(first, second, band))]
+    return sums / first.total[frame].size
 
 
 def average_chains(
@@ -164,8 +179,8 @@ def average_chains(
         sweeps = max(_FEWEST_DRAWS, min(_FEWEST_VALUES // pixels, most // 2))
         while True:
             _advance(chains, _Chain.record, sweeps, threads, bar)
-            error = _squared_error(first, second, frame)
-            allowed = ratio * float(_variances(first, second, frame)[0].mean(dtype=float))
+            error, within, variance = _measure(first, second, frame).tolist()
+            allowed = ratio * variance
             if error <= allowed or first.count >= most:
                 break
             needed = min(int(first.count * error / max(allowed, error / most)) + 2, most)
@@ -177,10 +192,11 @@ def average_chains(
             if index and index % 2 == 0:
                 _advance(chains, _Chain.skip, schedule.spacing, threads, bar)
             kept[index] = chains[index % 2].draw(frame)
-    variances, within = _variances(first, second, frame)
-    mean = first.estimate(frame)
-    mean += second.estimate(frame)
-    mean /= 2
-    rhat = float(np.sqrt(variances.mean(dtype=float) / within)) if within else 1.0
+    # The results take the place of the first chain's moments.
+    for band in _bands(frame):
+        first.squares[band] = _variances(first, second, band)[1]
+        first.mean[band] = (first.estimate(band) + second.estimate(band)) / 2
+    mean, variances = first.mean[frame], first.squares[frame]
+    rhat = (variance / within) ** 0.5 if within else 1.0
     sweeps = sum(sampler.sweeps for sampler in samplers)
     return Averages(mean, variances, kept, sweeps, error**0.5, rhat, error <= allowed)

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.sampling.observations import Observation
-from mrf.sampling.solver import Evidence, Images
+from mrf.sampling.solver import Images
 
 # Orthonormal, so that noise that is white in R, G and B stays white. The prior is so nearly
 # scale-invariant that it suits the faint opponent channels as they are.
@@ -25,16 +24,3 @@ def mix_channels(matrix: NDArray[np.float32], images: Images) -> Images:
     """Apply a 3 × 3 matrix to a stack in which each three images in turn are one's channels."""
     pixels = images.shape[-2] * images.shape[-1]
     return (matrix @ images.reshape(-1, 3, pixels)).reshape(images.shape)
-
-
-class SeenInRgb:
-    """An observation of R, G and B, with one precision for the three, handed to opponent fields."""
-
-    def __init__(self, rgb: Observation, basis: NDArray[np.float32]) -> None:
-        self._rgb, self._basis = rgb, basis
-
-    def draw(self, images: Images, rng: np.random.Generator) -> Evidence:
-        """See `Observation.draw`."""
-        evidence = self._rgb.draw(mix_channels(self._basis.T, images), rng)
-        values = mix_channels(self._basis, np.broadcast_to(evidence.values, images.shape))
-        return evidence._replace(values=values)

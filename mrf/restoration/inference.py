@@ -9,20 +9,21 @@ from numpy.typing import NDArray
 
 from mrf.errors import ConvergenceWarning
 from mrf.levels import Levels
+from mrf.qualities import plan_sweeps
 from mrf.restoration.averaging import Averages, average_chains
 from mrf.restoration.colour import mix_channels, opponent_basis
 from mrf.restoration.inputs import Pixels
 from mrf.restoration.options import Options
+from mrf.restoration.pilot import PATCH_SIDE, pilot_estimate
 from mrf.restoration.problem import posterior_samplers
-from mrf.restoration.qualities import plan_sweeps
 from mrf.restoration.result import Posterior, output_bounds
 from mrf.restoration.scene import ROUNDING_NOISE, Scene, build_scene
 from mrf.restoration.sigma import as_reported
 from mrf.sampling.solver import Images
 from mrf.sampling.tiled import TileSolver
 
-# More helps flat regions and blurs, whose slow moves are Gaussian, and no longer helps textures.
-_RELAXATION = 0.8
+# More over-relaxation no longer helps the mean of a denoising, and makes its variance noisier.
+_RELAXATION, _BLUR_RELAXATION = 0.5, 0.8
 # The measured error of a tiny image can exceed the distance to the pilot by chance.
 _LARGEST_SHARE = 0.5
 
@@ -84,15 +85,14 @@ def _sample(scene: Scene, options: Options) -> Averages:
     schedule = plan_sweeps(
         options.quality, scene.sigma, blurred=blurred, holes=holes, patience=prior.PATIENCE
     )
-    make_solver = partial(TileSolver, -(-options.threads // 2), prior.TILE, _RELAXATION)
+    relaxation = _BLUR_RELAXATION if blurred else _RELAXATION
+    make_solver = partial(TileSolver, -(-options.threads // 2), prior.TILE, relaxation)
     colour = options.opponent and len(scene.planes) == 3
     basis = opponent_basis(1 / scene.scales.ravel()) if colour else None
     rng = np.random.default_rng(options.seed)
-    samplers, frame, pilot = posterior_samplers(
+    samplers, frame = posterior_samplers(
         prior, scene, options.kernel, basis, rng, make_solver, options.threads
     )
-    if not schedule.shrinks:
-        del pilot
     averages = average_chains(
         samplers,
         frame,
@@ -106,8 +106,18 @@ def _sample(scene: Scene, options: Options) -> Averages:
     if not schedule.shrinks:
         return averages
     del samplers
-    target = pilot if basis is None else mix_channels(basis.T, pilot)
-    return _shrunk(averages, target[frame].clip(*scene.limits))
+    return _shrunk(averages, _pilot(scene, basis, options.threads))
+
+
+def _pilot(scene: Scene, basis: NDArray[np.float32] | None, threads: int) -> Images:
+    """Return the pilot of the picture. It takes less to make again than to keep in memory."""
+    mirrored = np.pad(scene.planes, [(0, 0), *[(PATCH_SIDE, PATCH_SIDE)] * 2], "symmetric")
+    if basis is None:
+        pilot = pilot_estimate(mirrored, scene.sigma, threads)
+    else:
+        pilot = pilot_estimate(mix_channels(basis, mirrored), scene.sigma, threads)
+        pilot = mix_channels(basis.T, pilot)
+    return pilot[:, PATCH_SIDE:-PATCH_SIDE, PATCH_SIDE:-PATCH_SIDE].clip(*scene.limits)
 
 
 def _shrunk(averages: Averages, pilot: Images) -> Averages:

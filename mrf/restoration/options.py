@@ -6,8 +6,8 @@ from mrf.arguments import as_flag, as_integer, require_choice
 from mrf.errors import InputError
 from mrf.model.base import Field
 from mrf.model.storage import load
+from mrf.qualities import SCHEDULES, Quality
 from mrf.restoration.kernels import Taps, read_kernel
-from mrf.restoration.qualities import SCHEDULES, Quality
 from mrf.threads import thread_count
 
 MAX_SAMPLES = 1000

@@ -27,29 +27,29 @@ from mrf.threads import run_tasks
 
 Vectors = NDArray[np.float32]
 
-_SIDE = 8
-_AREA = _SIDE**2
+PATCH_SIDE = 8
+_AREA = PATCH_SIDE**2
 #: In standard deviations of the noise.
 _THRESHOLD = 2.7
 # Patches start at every column, and at every second row.
 _ROW_STEP = 2
 _ROWS_A_TASK = 128
 
-_COSINES = fft.dct(np.eye(_SIDE), norm="ortho", axis=0).astype(np.float32).ravel()
+_COSINES = fft.dct(np.eye(PATCH_SIDE), norm="ortho", axis=0).astype(np.float32).ravel()
 
 
 @subroutine
 def _transform(cosines: Vectors, patch: Vectors, scratch: Vectors, inverse: bool) -> None:
     """Transform a patch in each lane, in place. Each pass does one axis, and transposes."""
-    along, across = (1, _SIDE) if inverse else (_SIDE, 1)
+    along, across = (1, PATCH_SIDE) if inverse else (PATCH_SIDE, 1)
     for source, target in (patch, scratch), (scratch, patch):
-        for u in range(0, _SIDE, 4):
-            for row in range(0, _SIDE, 4):
+        for u in range(0, PATCH_SIDE, 4):
+            for row in range(0, PATCH_SIDE, 4):
                 block, basis = (
-                    (target, u * _SIDE + row, _SIDE, 1),
+                    (target, u * PATCH_SIDE + row, PATCH_SIDE, 1),
                     (cosines, u * along, along, across),
                 )
-                assign_4x4(block, basis, (source, row * _SIDE, _SIDE, 1), _SIDE)
+                assign_4x4(block, basis, (source, row * PATCH_SIDE, PATCH_SIDE, 1), PATCH_SIDE)
 
 
 @kernel(
@@ -72,10 +72,10 @@ def _shrink_patches(
     """Add every shrunk patch to `totals`, and to `weights` the inverse of the noise left in it."""
     height, width = noisy.shape
     patch, model, scratch = work[0], work[1], work[2]
-    for top in range(0, height - _SIDE + 1, _ROW_STEP):
-        for left in range(0, width - _SIDE + 1, LANES):
+    for top in range(0, height - PATCH_SIDE + 1, _ROW_STEP):
+        for left in range(0, width - PATCH_SIDE + 1, LANES):
             for tap in range(_AREA):
-                start = (top + tap // _SIDE) * width + left + tap % _SIDE
+                start = (top + tap // PATCH_SIDE) * width + left + tap % PATCH_SIDE
                 store(patch, tap, load_at(noisy, start))
                 store(model, tap, load_at(guide, start))
             _transform(cosines, patch, scratch, False)
@@ -94,9 +94,9 @@ def _shrink_patches(
             weight = 1 / kept
             for tap in range(_AREA):
                 # Column by column, so that no vector is read just after its neighbour is written.
-                row, column = tap % _SIDE, tap // _SIDE
+                row, column = tap % PATCH_SIDE, tap // PATCH_SIDE
                 start = (top + row) * width + left + column
-                value = load(patch, row * _SIDE + column)
+                value = load(patch, row * PATCH_SIDE + column)
                 store_at(totals, start, fma(value, weight, load_at(totals, start)))
                 store_at(weights, start, load_at(weights, start) + weight)
 
@@ -105,17 +105,17 @@ def _shrunk(noisy: Images, guide: Images | None, sigma: float, threads: int) -> 
     """Return one pass over an (H, W) image on a torus, in bands that bound its memory."""
     (height, width), result = noisy.shape, np.empty_like(noisy)
     # The last vector of patches in a row ends where the row does.
-    length = -(-(width + _SIDE) // LANES) * LANES + _SIDE - 1
-    columns = np.arange(-_SIDE, length - _SIDE) % width
+    length = -(-(width + PATCH_SIDE) // LANES) * LANES + PATCH_SIDE - 1
+    columns = np.arange(-PATCH_SIDE, length - PATCH_SIDE) % width
 
     def task(index: int, _: int) -> None:
         top, bottom = index * _ROWS_A_TASK, min((index + 1) * _ROWS_A_TASK, height)
-        rows = np.arange(top - _SIDE, bottom + _SIDE) % height
+        rows = np.arange(top - PATCH_SIDE, bottom + PATCH_SIDE) % height
         bands = [each[rows].take(columns, 1) for each in (noisy, noisy if guide is None else guide)]
         totals, weights = np.zeros((2, len(rows), length), np.float32)
         work, wiener = vector_array(3, _AREA), guide is not None
         _shrink_patches(*bands, totals, weights, _COSINES, work, sigma**2, wiener)
-        inner = np.s_[_SIDE:-_SIDE, _SIDE : _SIDE + width]
+        inner = np.s_[PATCH_SIDE:-PATCH_SIDE, PATCH_SIDE : PATCH_SIDE + width]
         np.divide(totals[inner], weights[inner], out=result[top:bottom])
 
     run_tasks(task, -(-height // _ROWS_A_TASK), threads)

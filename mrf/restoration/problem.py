@@ -1,7 +1,6 @@
 """A degraded picture as a sampling problem: where the chains live, start, and what they see."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,7 @@ from scipy import fft, ndimage
 from mrf.model.base import Field
 from mrf.restoration.averaging import Frame
 from mrf.restoration.brightness import BrightnessSampler
-from mrf.restoration.colour import SeenInRgb, mix_channels
+from mrf.restoration.colour import mix_channels
 from mrf.restoration.pilot import pilot_estimate
 from mrf.restoration.scene import Scene
 from mrf.sampling.blur import Blurred, transfer_function
@@ -28,14 +27,6 @@ _START_FACTORS = (0.8, 1.25)
 
 # With more pixels seen, the mean level is too certain for its slow mixing to matter.
 _FEW_PIXELS = 256
-
-
-class Chains(NamedTuple):
-    """Two samplers, the frame of their images that is the picture, and the pilot of both."""
-
-    samplers: list[GibbsSampler]
-    frame: Frame
-    pilot: Images
 
 
 def _start(values: Images, pilot: Images, sigma: float, factor: float) -> Images:
@@ -67,8 +58,8 @@ def posterior_samplers(
     rng: np.random.Generator,
     make_solver: Callable[[], Solver],
     threads: int = 1,
-) -> Chains:
-    """Return the chains of a scene.
+) -> tuple[list[GibbsSampler], Frame]:
+    """Return two samplers, and the frame of their images that is the picture.
 
     The chains live on a torus on which a band of unseen pixels surrounds the picture. Every pixel
     then has all its cliques, as in training, and light can blur in from outside the frame.
@@ -100,21 +91,18 @@ def posterior_samplers(
     fields = values if basis is None else mix_channels(basis, values)
     pilot = pilot_estimate(fields, sigma, threads)
 
-    def rotated(observation: Observation) -> Observation:
-        return observation if basis is None else SeenInRgb(observation, basis)
-
     def sampler(factor: float, rng: np.random.Generator) -> GibbsSampler:
         start = _start(fields, pilot, sigma, factor)
-        sensor: Observation = Pixelwise(values, precision)
+        sensor: Observation = Pixelwise(fields, precision)
         if clipped:
-            sensor = Saturated(values.copy(), precision, sigma, scene.limits)
+            sensor = Saturated(values, precision, sigma, scene.limits, basis)
         seen = sensor if kernel is None else Blurred(sensor, kernel, sigma, shape, model.overlap)
         if not moves_level:
-            return GibbsSampler(model, start, rng, rotated(seen), "toroidal", make_solver())
+            return GibbsSampler(model, start, rng, seen, "toroidal", make_solver())
         transfer = None if kernel is None else transfer_function(kernel, shape)
         return BrightnessSampler(
-            model, start, rng, rotated(seen), "toroidal", make_solver(),
-            sensor=rotated(sensor), transfer=transfer,
+            model, start, rng, seen, "toroidal", make_solver(),
+            sensor=sensor, transfer=transfer,
         )  # fmt: skip
 
-    return Chains(list(map(sampler, _START_FACTORS, rng.spawn(2), strict=True)), frame, pilot)
+    return list(map(sampler, _START_FACTORS, rng.spawn(2), strict=True)), frame

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from mrf.errors import InputError
 from mrf.levels import Levels
 from mrf.model.base import Field
-from mrf.restoration.qualities import Quality
+from mrf.qualities import Quality
 from mrf.restoration.result import Posterior
 from mrf.restoration.stacks import restore_planes, restore_stack
 

@@ -2,14 +2,18 @@ import json
 
 import numpy as np
 import pytest
-from scipy import ndimage, signal
+from scipy import fft, ndimage, signal
 from skimage import data, restoration
 
 import mrf
+from mrf import qualities
 from mrf.images import read_grey
-from mrf.restoration import qualities
-from mrf.restoration.qualities import Schedule
+from mrf.model import cliques
+from mrf.qualities import Schedule
+from mrf.restoration.colour import TO_OPPONENT, mix_channels
+from mrf.restoration.pilot import pilot_estimate
 from mrf.sampling.exact import filter_matrix
+from mrf.sampling.saturation import Saturated
 
 SMALL = {"model": "pcd-3x3-8", "threads": 1}
 FAST = SMALL | {"quality": "fast"}
@@ -192,7 +196,7 @@ def test_bad_input_is_refused(image, options, cause):
     [
         ({}, "best"),
         ({"kernel": np.ones((2, 2))}, "best"),
-        ({"quality": "fast"}, "pcd-5x5-16"),
+        ({"quality": "fast"}, "best"),
         ({"mask": np.eye(13, 18)}, "pcd-5x5-16"),
     ],
 )
@@ -214,3 +218,35 @@ def test_the_best_model_denoises_better_than_the_papers(photograph):
         for model in ("best", "pcd-5x5-16")
     )
     assert best < papers
+
+
+def test_the_pilot_is_the_sliding_cosine_filter_on_a_torus(photograph):
+    noisy = np.random.default_rng(0).normal(np.tile(photograph[:70, :21], (2, 1)), 25)
+    places = np.arange(noisy.size).reshape(noisy.shape)
+    members = cliques(places, 8, "toroidal")[::2].reshape(-1, 8, 8)
+
+    def shrunk(gains):
+        gains[:, 0, 0] = 1
+        patches = fft.idctn(gains * spectra(noisy), axes=(1, 2), norm="ortho")
+        weights = np.broadcast_to(1 / (gains**2).sum((1, 2), keepdims=True), patches.shape)
+        sums = [np.bincount(members.ravel(), part.ravel()) for part in (weights * patches, weights)]
+        return np.divide(*sums).reshape(noisy.shape)
+
+    def spectra(image):
+        return fft.dctn(image.ravel()[members], axes=(1, 2), norm="ortho")
+
+    powers = spectra(shrunk(1.0 * (np.abs(spectra(noisy)) > 2.7 * 25))) ** 2
+    found = pilot_estimate(np.float32([noisy]), 25, threads=2)[0]
+    np.testing.assert_allclose(found, shrunk(powers / (powers + 625)), atol=0.01)
+
+
+def test_saturation_is_the_same_in_any_basis_of_the_channels():
+    rng = np.random.default_rng(0)
+    seen = rng.normal(230, 25, (3, 6, 7)).clip(0, 255).astype(np.float32)
+    images, precision = rng.normal(240, 9, seen.shape).astype(np.float32), np.float32(1 / 625)
+    plain = Saturated(seen, precision, 25).draw(images, np.random.default_rng(1)).values
+    rotated = Saturated(seen, precision, 25, basis=TO_OPPONENT).draw(
+        mix_channels(TO_OPPONENT, images), np.random.default_rng(1)
+    )
+    assert (plain > 255).sum() == (seen == 255).sum() > 5
+    np.testing.assert_allclose(mix_channels(TO_OPPONENT.T, rotated.values), plain, atol=1e-3)

@@ -51,7 +51,7 @@ properties:
             use: {type: string}
             quality: {$ref: "#/$defs/quality"}
 $defs:
-  quality: {enum: [fast, standard, paper, precise]}
+  # `quality` joins these, from the library's table.
   sigma: {type: number, exclusiveMinimum: 0, maximum: 255}
   sigmas: {type: array, items: {$ref: "#/$defs/sigma"}, minItems: 1, uniqueItems: true}
   subset:

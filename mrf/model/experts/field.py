@@ -8,7 +8,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from mrf.arguments import as_floats
 from mrf.errors import InputError
-from mrf.model.base import Annealing, Field, TileStep, draw_components, normalised
+from mrf.model.base import (
+    Annealing,
+    Field,
+    TileStep,
+    draw_components,
+    in_blocks,
+    normalised,
+    relative_odds,
+)
 from mrf.model.batches import CliqueAverages, Cliques
 
 #: The 15 variances of Schmidt, Gao and Roth (2010), widest first, for grey levels 0-255.
@@ -73,16 +81,26 @@ class FieldOfExperts(Field):
 
     def log_potentials(self, responses: ArrayLike) -> NDArray[np.float64]:
         """Return log φ_i(r) for responses of shape (..., F), or (..., 1) to share them."""
-        return np.logaddexp.reduce(self._log_components(responses), axis=-1)
+
+        def logs(squares: NDArray[np.float64]) -> NDArray[np.float64]:
+            odds, highest = self._odds(squares)
+            return highest + np.log(odds.sum(axis=0))
+
+        return in_blocks(logs, self._squares(responses, shared=True), self.weights.size)
+
+    def _odds(self, squares: NDArray[np.float64]) -> tuple[NDArray[np.float64], ...]:
+        """Return the `relative_odds` of the scales as (K, n, F), given (n, F) squares."""
+        slopes = -0.5 / self.variances[:, None, None]
+        return relative_odds(squares * slopes + self._log_heights().T.copy()[:, None])
+
+    def _log_heights(self) -> NDArray[np.float64]:
+        with np.errstate(divide="ignore"):
+            return np.log(self.weights / np.sqrt(2 * np.pi * self.variances))
 
     def responsibilities(self, responses: ArrayLike) -> NDArray[np.float64]:
         """Return p(scale k | r) for responses of shape (..., F), as (..., F, K)."""
-        return normalised(self._log_components(responses))
-
-    def _log_components(self, responses: ArrayLike) -> NDArray[np.float64]:
-        with np.errstate(divide="ignore"):
-            log_heights = np.log(self.weights / np.sqrt(2 * np.pi * self.variances))
-        return log_heights - self._squares(responses, shared=True)[..., None] / (2 * self.variances)
+        squares = self._squares(responses, shared=True)[..., None]
+        return normalised(self._log_heights() - squares / (2 * self.variances))
 
     def log_clique_potentials(self, responses: ArrayLike) -> NDArray[np.float64]:
         """See `Field.log_clique_potentials`."""
@@ -90,7 +108,12 @@ class FieldOfExperts(Field):
 
     def mean_precisions(self, responses: ArrayLike) -> NDArray[np.float64]:
         """See `Field.mean_precisions`."""
-        return self.responsibilities(responses) @ (1 / self.variances)
+
+        def means(squares: NDArray[np.float64]) -> NDArray[np.float64]:
+            odds, _ = self._odds(squares)
+            return np.tensordot(1 / self.variances, odds, 1) / odds.sum(axis=0)
+
+        return in_blocks(means, self._squares(responses, shared=True), self.weights.size)
 
     def draw_precisions(
         self, responses: NDArray[np.float64], rng: np.random.Generator

@@ -9,7 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from mrf.arguments import as_floats
 from mrf.errors import InputError
-from mrf.model.base import Annealing, Field, TileStep, draw_components, normalised
+from mrf.model.base import (
+    Annealing,
+    Field,
+    TileStep,
+    draw_components,
+    in_blocks,
+    normalised,
+    relative_odds,
+)
 from mrf.model.batches import CliqueAverages, Cliques
 from mrf.model.gaussian import TorusGaussian
 
@@ -87,20 +95,30 @@ class GatedField(Field):
         """The number of states."""
         return self.log_weights.size
 
-    def _log_components(self, responses: ArrayLike) -> NDArray[np.float64]:
-        return self.log_weights - self._squares(responses) @ self.precisions.T / 2
+    def _log_components(self, squares: NDArray[np.float64]) -> NDArray[np.float64]:
+        return self.log_weights - squares @ self.precisions.T / 2
 
     def responsibilities(self, responses: ArrayLike) -> NDArray[np.float64]:
         """Return p(state g | r) for responses of shape (..., F), as (..., G)."""
-        return normalised(self._log_components(responses))
+        return normalised(self._log_components(self._squares(responses)))
 
     def log_clique_potentials(self, responses: ArrayLike) -> NDArray[np.float64]:
         """See `Field.log_clique_potentials`."""
-        return np.logaddexp.reduce(self._log_components(responses), axis=-1)
+
+        def logs(squares: NDArray[np.float64]) -> NDArray[np.float64]:
+            odds, highest = relative_odds(self._log_components(squares).T)
+            return highest + np.log(odds.sum(axis=0))
+
+        return in_blocks(logs, self._squares(responses), self.states)
 
     def mean_precisions(self, responses: ArrayLike) -> NDArray[np.float64]:
         """See `Field.mean_precisions`."""
-        return self.responsibilities(responses) @ self.precisions
+
+        def means(squares: NDArray[np.float64]) -> NDArray[np.float64]:
+            odds, _ = relative_odds(self._log_components(squares).T)
+            return odds.T @ self.precisions / odds.sum(axis=0)[:, None]
+
+        return in_blocks(means, self._squares(responses), self.states)
 
     def draw_precisions(
         self, responses: NDArray[np.float64], rng: np.random.Generator

@@ -54,7 +54,8 @@ class _Scratch(NamedTuple):
 @cache
 def _block_taps(squares: int, area: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return where each block starts, and the two taps of every entry of a state."""
-    blocks, taps = np.zeros((squares, squares), np.int64), []
+    blocks = np.zeros((squares, squares), np.int64)
+    taps: list[NDArray[np.int64]] = []
     for own, other in zip(*np.tril_indices(squares), strict=True):
         blocks[own, other] = sum(part.shape[1] for part in taps)
         within = np.tril_indices(area) if own == other else np.indices((area, area)).reshape(2, -1)

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import mrf
-from mrf.restoration.qualities import Quality
+from mrf.qualities import Quality
 from mrf_workflow.leaderboard import classical, damage
 from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.shared.denoising.noise import image_seed, noisy_image

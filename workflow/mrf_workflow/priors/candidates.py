@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import mrf
-from mrf.restoration.qualities import Quality
+from mrf.qualities import Quality
 from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.shared.denoising.noise import noisy_image
 from mrf_workflow.shared.denoising.scores import psnr

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import mrf
-from mrf.restoration.qualities import Quality
+from mrf.qualities import Quality
 from mrf_workflow.shared.denoising.batch import denoise_batch
 
 

@@ -14,6 +14,7 @@ import yaml
 
 from mrf.errors import InputError
 from mrf.learning import Settings
+from mrf.qualities import SCHEDULES
 
 SCHEMAS = Path(__file__).parents[3] / "schemas"
 
@@ -42,6 +43,7 @@ def load_schema() -> dict[str, Any]:
     schema = sections.pop("config")
     schema["properties"] |= sections
     schema["properties"]["controlled"] = sections["ablation"]
+    schema["$defs"]["quality"] = {"enum": list(SCHEDULES)}
     hints = get_type_hints(Settings)
     schema["$defs"]["model"]["properties"] |= {
         field.name: _type_schema(hints[field.name]) for field in dataclasses.fields(Settings)
