@@ -10,31 +10,16 @@ from mrf.model.base import Field
 from mrf.restoration.averaging import Frame
 from mrf.restoration.brightness import BrightnessSampler
 from mrf.restoration.colour import mix_channels
-from mrf.restoration.pilot import pilot_estimate
 from mrf.restoration.scene import Scene
+from mrf.restoration.starts import starting_images
 from mrf.sampling.blur import Blurred, transfer_function
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.observations import Observation, Pixelwise
 from mrf.sampling.saturation import Saturated
 from mrf.sampling.solver import Images, Solver
 
-# A chain starts as the pilot plus this share of what the pilot took away, at σ = 25. With none, it
-# would start in states that are too smooth, and contrast is what a chain is slowest to find.
-_START_SHARE = 0.13
-# One start is smoother than that and one rougher, so that the chains' difference shows what is left
-# of their starts.
-_START_FACTORS = (0.8, 1.25)
-
 # With more pixels seen, the mean level is too certain for its slow mixing to matter.
 _FEW_PIXELS = 256
-
-
-def _start(values: Images, pilot: Images, sigma: float, factor: float) -> Images:
-    share = min(factor * _START_SHARE * np.sqrt(25 / sigma), 1) if sigma else 1
-    start = values - pilot
-    start *= np.float32(share)
-    start += pilot
-    return start
 
 
 def _fill(planes: Images, known: NDArray[np.bool_]) -> Images:
@@ -89,10 +74,8 @@ def posterior_samplers(
     moves_level = sigma and ignores_level and np.count_nonzero(precision) < _FEW_PIXELS
 
     fields = values if basis is None else mix_channels(basis, values)
-    pilot = pilot_estimate(fields, sigma, threads)
 
-    def sampler(factor: float, rng: np.random.Generator) -> GibbsSampler:
-        start = _start(fields, pilot, sigma, factor)
+    def sampler(start: Images, rng: np.random.Generator) -> GibbsSampler:
         sensor: Observation = Pixelwise(fields, precision)
         if clipped:
             sensor = Saturated(values, precision, sigma, scene.limits, basis)
@@ -105,4 +88,5 @@ def posterior_samplers(
             sensor=sensor, transfer=transfer,
         )  # fmt: skip
 
-    return list(map(sampler, _START_FACTORS, rng.spawn(2), strict=True)), frame
+    starts = starting_images(fields, sigma, threads)
+    return list(map(sampler, starts, rng.spawn(2), strict=True)), frame
