@@ -27,7 +27,7 @@ class Schedule(NamedTuple):
 
 SCHEDULES: dict[str, Schedule] = {
     "fast": Schedule(tolerance=0.12, burn_in=10, most_sweeps=200, spacing=10, shrinks=True),
-    "standard": Schedule(tolerance=0.036, burn_in=20, most_sweeps=500, spacing=20),
+    "standard": Schedule(tolerance=0.045, burn_in=20, most_sweeps=500, spacing=20),
     "paper": Schedule(tolerance=0.016, burn_in=25, most_sweeps=1000, spacing=25),
     "precise": Schedule(tolerance=0.005, burn_in=40, most_sweeps=3000, spacing=40),
 }
