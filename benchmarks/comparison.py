@@ -3,7 +3,7 @@
 import pandas as pd
 
 from benchmarks.subjects import HUGE, LARGE, MEDIUM, MODELS, SMALL, describe
-from mrf.qualities import SCHEDULES
+from mrf.qualities import plan_sweeps
 
 Tables = dict[str, pd.DataFrame]
 
@@ -22,7 +22,9 @@ def equal_error(tables: Tables) -> pd.DataFrame:
     """
     ours = tables["denoising"].query("threads == 1").rename(columns={"method": "model"})
     runs = ours.merge(tables["peers"]).merge(tables["mixing"])
-    burn_in = runs.quality.map(lambda quality: SCHEDULES[quality].burn_in)
+    burn_in = pd.Series(
+        [plan_sweeps(*run).burn_in for run in zip(runs.quality, runs.sigma, strict=True)]
+    )
     plain = burn_in + runs.samples / runs.relative_error
     averaged = burn_in + runs.rao_blackwell / runs.relative_error
     runs["textbook_rb"] = runs.textbook * averaged

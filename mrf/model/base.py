@@ -59,8 +59,9 @@ class Field(ABC):
     CONTRAST_STEP = 6.5
     #: A multiple of the sweeps after which a restoration gives up.
     PATIENCE = 1
-    #: The length and width of the tiles with which a restoration converges soonest.
-    TILE = (96, 16)
+    #: The length and width of the tiles with which a restoration converges soonest: as a rule, and
+    #: where the image is flat.
+    TILE, WIDE_TILE = (96, 16), (96, 16)
     #: Whether a tilt changes the contrast of the fields along `annealing`.
     TILTS = False
 

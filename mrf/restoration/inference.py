@@ -86,7 +86,9 @@ def _sample(scene: Scene, options: Options) -> Averages:
         options.quality, scene.sigma, blurred=blurred, holes=holes, patience=prior.PATIENCE
     )
     relaxation = _BLUR_RELAXATION if blurred else _RELAXATION
-    make_solver = partial(TileSolver, -(-options.threads // 2), prior.TILE, relaxation)
+    make_solver = partial(
+        TileSolver, -(-options.threads // 2), prior.TILE, relaxation, prior.WIDE_TILE
+    )
     colour = options.opponent and len(scene.planes) == 3
     basis = opponent_basis(1 / scene.scales.ravel()) if colour else None
     rng = np.random.default_rng(options.seed)

@@ -22,6 +22,7 @@ _TASKS_A_THREAD = 8
 _PIXELS_LOST_TO_A_CUT = 4
 # Not this processor's own number, which would then change the chain.
 _WIDEST_LANES = 16
+_LONG_RUN, _SWEEPS_A_WIDE_PAIR = 256, 8
 
 
 @cache
@@ -52,12 +53,20 @@ class TileSolver:
     relaxation : float in [0, 1)
         Adler's over-relaxation: a tile x with conditional mean μ moves to
         μ - a (x - μ) + √(1 - a²) noise. Every value is exact, and 0 is plain Gibbs.
+    wide_tile : (length, width), optional
+        A chain that runs long takes some sweeps with this tile. What holds it up is often a flat
+        region, whose level the gutters of narrow tiles pin down.
     """
 
     def __init__(
-        self, threads: int | None = None, tile: tuple[int, int] = (96, 16), relaxation: float = 0.5
+        self,
+        threads: int | None = None,
+        tile: tuple[int, int] = (96, 16),
+        relaxation: float = 0.5,
+        wide_tile: tuple[int, int] | None = None,
     ) -> None:
         self.threads, self.tile, self.relaxation = thread_count(threads), tile, relaxation
+        self.wide_tile = wide_tile or tile
         self._model: Field | None = None
         self._memory: dict[tuple[int, ...], Tiles] = {}
 
@@ -85,7 +94,9 @@ class TileSolver:
         coupling = np.zeros((0, 0), np.float32) if evidence.coupling is None else evidence.coupling
         if turned:
             arrays, coupling = [array.mT for array in arrays], coupling.T.copy()
-        cells = self._lay_cells(arrays[0].shape, model, toroidal, rng)
+        wide = number >= _LONG_RUN and number % _SWEEPS_A_WIDE_PAIR < 2
+        tile = self.wide_tile if wide else self.tile
+        cells = self._lay_cells(arrays[0].shape, tile, model, toroidal, rng)
         height, width = (
             int(np.diff(edges).max()) - model.overlap
             for edges in (cells.row_edges, cells.column_edges)
@@ -108,12 +119,17 @@ class TileSolver:
         run_tasks(task, -(-total // share), self.threads)
 
     def _lay_cells(
-        self, shape: tuple[int, ...], model: Field, toroidal: bool, rng: np.random.Generator
+        self,
+        shape: tuple[int, ...],
+        tile: tuple[int, int],
+        model: Field,
+        toroidal: bool,
+        rng: np.random.Generator,
     ) -> Cells:
         """Lay the grid in units of the stride, so that every lane has its cliques in one place."""
         stride, margin = model.stride, model.overlap // model.stride
         lengths = shape[1] // stride, shape[2] // stride
-        sides = [-(-side // stride) for side in self.tile]
+        sides = [-(-side // stride) for side in tile]
         shifts = rng.integers(lengths, size=(shape[0], 2))
         edges: dict[int, NDArray[np.int64]] = {}
         total = shape[0]

@@ -60,7 +60,7 @@ class GatedField(Field):
     # The flattest states are stiff, so smooth images take longer to mix.
     PATIENCE = 4
     # The states mix slowly whatever the tile, so a small one that stays in cache is best.
-    TILE = (28, 12)
+    TILE, WIDE_TILE = (28, 12), (96, 28)
 
     def __init__(
         self,
