@@ -11,7 +11,7 @@ patches: {count: 20000, size: 48}
 
 models:
   # Every PCD model has this one recipe, and differs only in its filters.
-  pcd-3x3-8: {<<: &recipe {updates: 10000, settling: 0.6, ridge: 0.0003}, size: 3, count: 8}
+  pcd-3x3-8: {<<: &recipe {updates: 8000, settling: 0.6, ridge: 0.0003}, size: 3, count: 8}
   pcd-5x5-8: {<<: *recipe, size: 5, count: 8}
   pcd-5x5-16: {<<: *recipe, size: 5, count: 16}
   pairwise: {<<: *recipe, pairwise: true}
@@ -26,7 +26,7 @@ models:
        damping: false, rescaling: false, averaging: false, settling: 0.0, patches: 1000}
     size: 3
     count: 8
-    updates: 10000
+    updates: 8000
   # The procedure of Schmidt, Gao and Roth (2010).
   cd-3x3-8:
     size: 3
@@ -77,7 +77,7 @@ statistics:
   patches: 10000
   size: 48
   # A chain takes about 1000 sweeps to forget its contrast.
-  toroidal: {chains: 16, burn_in: 2000, draws: 80, spacing: 200}
+  toroidal: {chains: 16, burn_in: 2000, draws: 110, spacing: 200}
   fixed: {chains: 128, burn_in: 500, draws: 10, spacing: 50, discard: 10}
   groups: 1
 
@@ -86,14 +86,14 @@ controlled:
   base: pcd-3x3-8
   with_base: false
   variants:
-    pcd-torus: &brief {updates: 2500, chains: 16}
+    pcd-torus: &brief {updates: 2000, chains: 16}
     pcd-fixed-border: {<<: *brief, boundary: fixed}
     cd: {<<: *brief, boundary: fixed, persistent: false}
   controls: {cd: pcd-fixed-border}
   quality: fast
   batch: 34
   samples:
-    toroidal: &short {burn_in: 1000, draws: 30, spacing: 70}
+    toroidal: &short {burn_in: 1000, draws: 25, spacing: 60}
     fixed: {chains: 64, burn_in: 200, draws: 5, spacing: 50}
 
 ablation:

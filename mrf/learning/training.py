@@ -26,7 +26,7 @@ from mrf.model.base import Field
 from mrf.model.storage import load
 
 _SECONDS_A_CHECKPOINT = 5
-_HISTORY_ROWS = 400
+_HISTORY_ROWS = 1600
 _LOG_LINES = 20
 
 logger = logging.getLogger("mrf.learning")
