@@ -1,4 +1,4 @@
-# Every stage in a few minutes, on crops of the photographs inside scikit-image. Nothing is
+# A little of every study in a few minutes, on the photographs inside scikit-image. Nothing is
 # downloaded. Its own models train only briefly: the shipped ones show what full training gives.
 
 download: false
@@ -24,12 +24,12 @@ models:
     settling: 0.0
     chains: 16
     patch_size: 32
-    updates: 1500
-  pcd-3x3-fixed: {filters_from: cd-3x3-8, learn_filters: false, updates: 2500, patch_size: 32}
-  pcd-3x3-8: {size: 3, count: 8, updates: 2500, patch_size: 32}
+    updates: 800
+  pcd-3x3-fixed: {filters_from: cd-3x3-8, learn_filters: false, updates: 1200, patch_size: 32}
+  pcd-3x3-8: {size: 3, count: 8, updates: 1200, patch_size: 32}
 
 denoising:
-  quality: standard
+  quality: fast
   methods: [roth-black, cd-3x3-8, pcd-3x3-fixed, pcd-3x3-8, shipped, bls-gsm, nlsc, epll, bm3d]
 
 ablation:
@@ -43,9 +43,10 @@ ablation:
 restoration:
   model: pcd-3x3-8
   images: [astronaut]
-  quality: standard
+  quality: fast
 
 statistics:
+  groups: 1
   patches: 1000
   size: 32
   toroidal: {chains: 16, burn_in: 500, draws: 50, spacing: 20}
@@ -66,8 +67,8 @@ beyond:
 
 likelihood:
   models: [pcd-3x3-8, shipped-pcd-5x5-16]
-  tori: [{side: 16, chains: 8, steps: 200}, {side: 32, chains: 4, steps: 300}]
-  burn_in: 300
+  tori: [{side: 16, chains: 8, steps: 200}, {side: 32, chains: 2, steps: 200}]
+  burn_in: 150
 
 causal:
   models:
