@@ -19,9 +19,6 @@ class ExpertTrainer(Trainer):
     def _starting_state(self, start: Field | None) -> dict[str, Any]:
         model = starting_model(self._basis, self.settings, start, self.rng)
         self._variances = model.variances
-        if self.settings.dither:
-            # The weights need time to fit the true images before they settle.
-            self._filters_end //= 2
         return {
             "filters": model.filters.reshape(model.count, -1),
             "log_weights": np.log(model.weights),
@@ -46,14 +43,14 @@ class ExpertTrainer(Trainer):
 
     def _first_averaged(self) -> int:
         """Return the update at which "curve_sum" starts. Calibration starts it afresh."""
-        if self.updates > self._calibration_start:
-            return after_transient(self._calibration_start, self.settings.updates)
+        if self.updates > self._phases.calibration.start:
+            return after_transient(self._phases.calibration.start, self.settings.updates)
         return self._averaging_start
 
     def update(self) -> float:
         """See `Trainer.update`."""
-        state, calibrating = self.state, self.updates >= self._calibration_start
-        if self.updates == self._calibration_start:
+        state, calibrating = self.state, self.updates >= self._phases.calibration.start
+        if self.updates == self._phases.calibration.start:
             state["log_weights"] = np.log(self.result().weights)
             state["damping"][:] = state["curve_sum"][:] = 0
         model = self._model()
@@ -66,7 +63,7 @@ class ExpertTrainer(Trainer):
     def _learn(self, model: FieldOfExperts) -> Array:
         data, samples = self._averages(model)
         self._move_weights(data, samples, self._weight_rate())
-        pace = self._pace(self._filters_end)
+        pace = self._pace(self._phases.filters.stop)
         if self.settings.learn_filters and pace > 0:
             gradient = data.filter_gradients.mean(axis=0) - samples.filter_gradients.mean(axis=0)
             self._move_filters(gradient, self.settings.filter_rate * pace)

@@ -20,8 +20,6 @@ _LOWEST_PRECISION = 1e-8
 _ADAM_DECAYS = 0.9, 0.99
 _WARM_UP = 200
 _MOMENT_DECAY = 0.9
-# The share of the learning, before the weights settle, that sees dithered images.
-_DITHERED_SHARE = 0.75
 # On the true images, the precisions go on at this share of their step size.
 _REFIT = 0.3
 # A state with less than this part of an equal share gains weight, at this multiple of that size.
@@ -45,8 +43,6 @@ class GateTrainer(Trainer):
         # A clique accounts for stride² pixels. These states would all be as likely as each other.
         pixels, contrasts = settings.stride**2, np.geomspace(*_START_CONTRASTS, settings.states)
         centres = np.log(pixels / settings.count / contrasts**2)[:, None]
-        if settings.dither:
-            self._filters_end = round(_DITHERED_SHARE * self._settling_start)
         return {
             "filters": self._normalised(filters.reshape(settings.count, -1)),
             "log_precisions": self.rng.normal(centres, _START_SPREAD, shape),
@@ -80,7 +76,7 @@ class GateTrainer(Trainer):
 
     def update(self) -> float:
         """See `Trainer.update`."""
-        excess = self._learn() if self.updates < self._settling_start else self._settle()
+        excess = self._learn() if self.updates < self._phases.settling.start else self._settle()
         self.updates += 1
         return float(excess[0] @ self.state["log_precisions"].mean(axis=1))
 
@@ -89,15 +85,15 @@ class GateTrainer(Trainer):
         data, samples = self._averages(self._model(state["log_weights"] + state["damping"]))
         excess = data.mean_shares() - samples.mean_shares()
         # The weights keep up with the precisions for as long as those move.
-        rate = self._weight_rate(self._settling_start * 9 // 10)
+        rate = self._weight_rate(self._phases.settling.start * 9 // 10)
         self._follow_natural_gradient(data.responsibilities, samples.responsibilities, rate)
-        if self.updates < self._filters_end:
-            pace = min((self.updates + 1) / _WARM_UP, 1) * self._pace(self._filters_end)
+        if self.updates < self._phases.filters.stop:
+            pace = min((self.updates + 1) / _WARM_UP, 1) * self._pace(self._phases.filters.stop)
             if settings.learn_filters:
                 gradient = data.filter_gradients[0] - samples.filter_gradients[0]
                 self._move_filters(gradient, settings.filter_rate * pace)
         else:
-            pace = _REFIT * self._pace(self._settling_start, self._filters_end)
+            pace = _REFIT * self._pace(self._phases.settling.start, self._phases.filters.stop)
         self._move_precisions(data, samples, excess[0], settings.precision_rate * pace)
         return excess
 

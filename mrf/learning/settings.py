@@ -1,70 +1,79 @@
 """The settings of a training run."""
 
-from dataclasses import dataclass
-from typing import Literal, get_args, get_origin, get_type_hints
-
-import numpy as np
+from dataclasses import dataclass, fields
+from inspect import cleandoc
+from typing import Literal, NamedTuple
 
 from mrf.errors import InputError
+from mrf.learning.records import Record, setting
 
-_RANGES = {
-    "size": (2, 15),
-    "count": (1, 512),
-    "states": (0, 2048),
-    "stride": (1, 15),
-    "seed": (0, 2**63),
-    "updates": (1, 10**7),
-    "chains": (2, 4096),
-    "patch_size": (4, 512),
-    "calibration": (0, 10**7),
-    "settling_size": (0, 512),
-    "sweeps": (1, 1000),
-    "weight_rate": (0, 1000),
-    "filter_rate": (0, 1000),
-    "precision_rate": (0, 1000),
-    "ridge": (1e-6, 100),
-    "dither": (0, 50),
-    "settling": (0, 0.95),
-}
 _MOST_EXPERTS = 64
-_ONLY_FOR_EXPERTS = (
-    *("pairwise", "persistent", "boundary", "normalise_filters", "initialisation", "scales"),
-    *("optimiser", "whiten", "calibration"),
-)
+# With dither, the filters learn for this share of the updates before settling. The potentials then
+# need time to fit the true images.
+_DITHERED_EXPERTS, _DITHERED_GATES = 0.5, 0.75
 
 
 @dataclass(frozen=True)
-class Settings:
-    """How to train. The defaults are the paper's procedure with our stabilisers.
+class Architecture(Record):
+    """What is learned.
 
-    Attributes
-    ----------
     size, count : int
         The filters' side and number.
+    pairwise : bool
+        Use the two first differences, with one potential, in place of learned filters.
     states, stride : int
         With states, the model is a `GatedField`, whose cliques may lie `stride` pixels apart.
         Without, it is the paper's Field of Experts.
-    pairwise : bool
-        Use the two first differences, with one potential, in place of learned filters.
-    learn_filters : bool
-        False keeps the initial filters.
-    persistent : bool
-        PCD (section 3.1), or else CD, whose chains restart from the data at every update.
-    boundary : {"toroidal", "fixed"}
-        Section 3.2. CD needs "fixed".
-    normalise_filters : bool
-        Keep each filter at unit norm (section 3.3).
-    initialisation : {"broad", "uniform"}
-        The first weights (section 3.4).
-    updates : int
-    chains, patch_size : int
-        The number and side of the chains. With CD, these are the patches of a batch.
-    sweeps : int
-        Gibbs sweeps in an update: the k of CD-k.
     scales : {"coarse", "fine", "narrow"}
         The variances: the 15 of the 2010 paper, or 16 without its gaps between the narrowest.
         "narrow" is 16 that reach further down, for wholly flat regions. It needs `dither`, or
         filters are drawn to patterns of whole numbers, which often respond with exactly zero.
+    """
+
+    size: int = setting(5, 2, 15)
+    count: int = setting(16, 1, 512)
+    pairwise: bool = setting(False, gated=False)
+    states: int = setting(0, 0, 2048)
+    stride: int = setting(1, 1, 15)
+    scales: Literal["fine", "coarse", "narrow"] = setting("fine", gated=False)
+
+
+@dataclass(frozen=True)
+class Chains(Record):
+    """How the model is sampled while it learns.
+
+    persistent : bool
+        PCD (section 3.1), or else CD, whose chains restart from the data at every update.
+    boundary : {"toroidal", "fixed"}
+        Section 3.2. CD needs "fixed".
+    chains, patch_size : int
+        The number and side of the chains. With CD, these are the patches of a batch.
+    sweeps : int
+        Gibbs sweeps in an update: the k of CD-k.
+    rescaling : bool
+        End each update of a torus with a Metropolis move on its contrast.
+    seed : int
+    """
+
+    persistent: bool = setting(True, gated=False)
+    boundary: Literal["toroidal", "fixed"] = setting("toroidal", gated=False)
+    chains: int = setting(32, 2, 4096)
+    patch_size: int = setting(48, 4, 512)
+    sweeps: int = setting(1, 1, 1000)
+    rescaling: bool = True
+    seed: int = setting(0, 0, 2**63)
+
+
+@dataclass(frozen=True)
+class Optimiser(Record):
+    """How the parameters start and move.
+
+    learn_filters : bool
+        False keeps the initial filters.
+    normalise_filters : bool
+        Keep each filter at unit norm (section 3.3).
+    initialisation : {"broad", "uniform"}
+        The first weights (section 3.4).
     optimiser : {"natural", "adam", "momentum"}
         "natural" is a natural gradient for the weights, and Adam for the filters. "momentum" is
         the 2010 paper's stochastic gradient ascent with momentum 0.9.
@@ -75,16 +84,33 @@ class Settings:
         lets the potentials' tails converge sooner.
     whiten : bool
         Step the filters in coordinates that whiten the data's cliques.
+    damping : bool
+        With "natural", run the chains a little ahead of the weights, so that the two do not
+        oscillate. The offset is zero where the statistics match.
+    """
+
+    learn_filters: bool = True
+    normalise_filters: bool = setting(True, gated=False)
+    initialisation: Literal["broad", "uniform"] = setting("broad", gated=False)
+    optimiser: Literal["natural", "adam", "momentum"] = setting("natural", gated=False)
+    weight_rate: float = setting(0.015, 0, 1000)
+    filter_rate: float = setting(0.02, 0, 1000)
+    precision_rate: float = setting(0.04, 0, 1000)
+    ridge: float = setting(0.003, 1e-6, 100)
+    whiten: bool = setting(True, gated=False)
+    damping: bool = True
+
+
+@dataclass(frozen=True)
+class Course(Record):
+    """How long each phase lasts, and what it sees.
+
+    updates : int
     dither : float
         Learn the filters first, on the images plus noise of this σ, and then the weights on the
         images as they are. Large filters otherwise go to faint detail, such as JPEG's.
     mirror : bool
         Train on the images' mirror images too.
-    damping : bool
-        With "natural", run the chains a little ahead of the weights, so that the two do not
-        oscillate. The offset is zero where the statistics match.
-    rescaling : bool
-        End each update of a torus with a Metropolis move on its contrast.
     settling : float
         The last share of the updates, in which the filters stay still and the weights settle.
     calibration : int
@@ -96,56 +122,48 @@ class Settings:
         smaller torus.
     averaging : bool
         Return the mean of the log-potentials over the last phase, not the last ones.
-    seed : int
     """
 
-    size: int = 5
-    count: int = 16
-    pairwise: bool = False
-    learn_filters: bool = True
-    persistent: bool = True
-    boundary: Literal["toroidal", "fixed"] = "toroidal"
-    normalise_filters: bool = True
-    initialisation: Literal["broad", "uniform"] = "broad"
-    updates: int = 6000
-    chains: int = 32
-    patch_size: int = 48
-    sweeps: int = 1
-    scales: Literal["fine", "coarse", "narrow"] = "fine"
-    optimiser: Literal["natural", "adam", "momentum"] = "natural"
-    weight_rate: float = 0.015
-    filter_rate: float = 0.02
-    ridge: float = 0.003
-    whiten: bool = True
-    dither: float = 0.0
-    damping: bool = True
-    rescaling: bool = True
-    settling: float = 0.4
-    averaging: bool = True
-    seed: int = 0
-    states: int = 0
-    stride: int = 1
-    precision_rate: float = 0.04
+    updates: int = setting(6000, 1, 10**7)
+    dither: float = setting(0.0, 0, 50)
     mirror: bool = False
-    settling_size: int = 0
-    calibration: int = 0
+    settling: float = setting(0.4, 0, 0.95)
+    calibration: int = setting(0, 0, 10**7, gated=False)
+    settling_size: int = setting(0, 0, 512)
+    averaging: bool = True
+
+
+class Phases(NamedTuple):
+    """The updates of each phase, in order. Any may be empty."""
+
+    #: Everything moves, on the images with any dither.
+    filters: range
+    #: The potentials alone, on the true images.
+    potentials: range
+    #: The weights alone, in small steps.
+    settling: range
+    #: The weights alone, in Newton steps. A gated field settles only in this way.
+    calibration: range
+
+
+@dataclass(frozen=True)
+class Settings(Course, Optimiser, Chains, Architecture):
+    """How to train. The defaults are the paper's procedure with our stabilisers."""
+
+    @property
+    def phases(self) -> Phases:
+        """When each phase runs."""
+        end = self.updates - self.calibration
+        settling = round(end * (1 - self.settling))
+        if self.states:
+            refit, end = round(_DITHERED_GATES * settling), settling
+        else:
+            refit = int(_DITHERED_EXPERTS * settling)
+        edges = 0, refit if self.dither else settling, settling, end, self.updates
+        return Phases(*map(range, edges[:-1], edges[1:], strict=True))
 
     def __post_init__(self) -> None:
-        for name, kind in get_type_hints(Settings).items():
-            if isinstance(value := getattr(self, name), np.generic):
-                object.__setattr__(self, name, value := value.item())
-            if get_origin(kind) is Literal:
-                if value not in get_args(kind):
-                    raise InputError(
-                        f"{name} must be one of {', '.join(get_args(kind))}, not {value!r}"
-                    )
-            elif not isinstance(value, (int, float) if kind is float else kind):
-                raise InputError(f"{name} must be of type {kind.__name__}, not {value!r}")
-        for name, (low, high) in _RANGES.items():
-            if not low <= getattr(self, name) <= high:
-                raise InputError(
-                    f"{name} must lie between {low} and {high}, not {getattr(self, name)}"
-                )
+        super().__post_init__()
         if self.pairwise:
             for name, value in {"size": 2, "count": 2, "learn_filters": False}.items():
                 object.__setattr__(self, name, value)
@@ -179,11 +197,17 @@ class Settings:
             )
 
     def _check_gated(self) -> None:
-        for name in _ONLY_FOR_EXPERTS:
-            if getattr(self, name) != getattr(Settings, name):
-                raise InputError(f"{name} does not apply to a model with states: leave it out")
+        for each in fields(self):
+            if not each.metadata.get("gated", True) and getattr(self, each.name) != each.default:
+                raise InputError(f"{each.name} does not apply to a model with states: leave it out")
         for name in "size", "patch_size", "settling_size":
             if (side := getattr(self, name)) % self.stride:
                 raise InputError(
                     f"stride must divide {name}, but they are {self.stride} and {side}"
                 )
+
+
+# `help(Settings)` lists every setting.
+Settings.__doc__ = "\n\n".join(
+    cleandoc(part.__doc__ or "") for part in (Settings, *reversed(Settings.__bases__))
+)

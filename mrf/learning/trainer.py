@@ -59,12 +59,10 @@ class Trainer(ABC):
         self._solver = (
             prior_solver(threads) if settings.persistent else TileSolver(threads, whole, 0)
         )
-        end = settings.updates - settings.calibration
-        self._settling_start = round(end * (1 - settings.settling))
-        self._averaging_start = after_transient(self._settling_start, end)
-        # A gated field settles by calibration alone.
-        self._calibration_start = self._settling_start if settings.states else end
-        self._filters_end = self._settling_start
+        self._phases = settings.phases
+        self._averaging_start = after_transient(
+            self._phases.settling.start, settings.updates - settings.calibration
+        )
         self.state = self._starting_state(start)
         shape = self.state["log_weights"].shape
         self.state |= {
@@ -94,13 +92,13 @@ class Trainer(ABC):
         return float(np.clip(2 - 2 * (self.updates - start) / max(end - start, 1), 0, 1))
 
     def _weight_rate(self, start: int = 0) -> float:
-        pace = self._pace(self._settling_start, start)
+        pace = self._pace(self._phases.settling.start, start)
         return self.settings.weight_rate * max(pace, _SETTLING_PACE)
 
     def _averages(self, model: Field) -> tuple[CliqueAverages, CliqueAverages]:
         """Advance the chains, and return the statistics of the data and of the chains."""
         settings, chains, threads = self.settings, self.state["chains"], self._solver.threads
-        images = self._dithered if self.updates < self._filters_end else self.data
+        images = self._dithered if self.updates < self._phases.filters.stop else self.data
         if settings.persistent:
             count = chains.size // model.stride // _CHAIN_PIXELS_A_DATA_CLIQUE
             batches = max(count // _DATA_BATCH, 4)
@@ -133,7 +131,7 @@ class Trainer(ABC):
 
     def _calibrate(self, model: Field) -> Array:
         """Take a step of `calibration`, and return the data's shares less the chains'."""
-        state, number = self.state, self.updates - self._calibration_start
+        state, number = self.state, self.updates - self._phases.calibration.start
         if number == 0:
             self._start_calibration(model)
         sampler = GibbsSampler(

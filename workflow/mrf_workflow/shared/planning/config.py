@@ -7,7 +7,7 @@ import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any, Literal, get_args, get_origin
 
 import jsonschema
 import yaml
@@ -18,7 +18,7 @@ from mrf.qualities import SCHEDULES
 
 SCHEMAS = Path(__file__).parents[3] / "schemas"
 
-_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
+_JSON_TYPES: dict[Any, str] = {bool: "boolean", int: "integer", float: "number"}
 
 
 def checked(config: dict[str, Any]) -> dict[str, Any]:
@@ -44,9 +44,8 @@ def load_schema() -> dict[str, Any]:
     schema["properties"] |= sections
     schema["properties"]["controlled"] = sections["ablation"]
     schema["$defs"]["quality"] = {"enum": list(SCHEDULES)}
-    hints = get_type_hints(Settings)
     schema["$defs"]["model"]["properties"] |= {
-        field.name: _type_schema(hints[field.name]) for field in dataclasses.fields(Settings)
+        field.name: _setting_schema(field) for field in dataclasses.fields(Settings)
     }
     return schema
 
@@ -59,11 +58,11 @@ def suggest(word: str, known: Iterable[str]) -> str:
     return f"The choices are: {', '.join(choices[:30]) or 'none'}{', ...' * (len(choices) > 30)}"
 
 
-def _type_schema(hint: Any) -> dict[str, Any]:
-    if get_origin(hint) is Literal:
-        return {"enum": list(get_args(hint))}
-    types = get_args(hint) or [hint]
-    return {"type": [_JSON_TYPES[t] for t in types]} if set(types) <= set(_JSON_TYPES) else {}
+def _setting_schema(field: dataclasses.Field[Any]) -> dict[str, Any]:
+    if get_origin(field.type) is Literal:
+        return {"enum": list(get_args(field.type))}
+    limits = zip(("minimum", "maximum"), field.metadata.get("limits", ()), strict=False)
+    return {"type": _JSON_TYPES[field.type], **dict(limits)}
 
 
 def _explain(error: Any) -> str:
