@@ -82,6 +82,7 @@ def train(
             images,
             data_range=None if data_range is None else 255,  # They are grey levels by now.
             checkpoint=checkpoint,
+            overwrite=overwrite,
             seed=seed,
             threads=threads,
             progress=not quiet,

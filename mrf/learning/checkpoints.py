@@ -37,7 +37,7 @@ def _completed(key: str) -> list[Any]:
     return [asdict(Settings()) | settings, start]
 
 
-def resume(path: Path, trainer: Trainer, key: str) -> list[list[float]]:
+def resume(path: Path, trainer: Trainer, key: str, overwrite: bool) -> list[list[float]]:
     """Restore the state saved under `key`, if there is one, and return its history."""
     if not path.exists():
         return []
@@ -46,15 +46,21 @@ def resume(path: Path, trainer: Trainer, key: str) -> list[list[float]]:
             header = json.loads(saved["header"].item())
             if header["format_version"] > FORMAT_VERSION:
                 raise ValueError("a newer release wrote it")
-            if _completed(header["key"]) != _completed(key):
-                logger.warning("%s is of other settings or images, so training starts afresh", path)
-                return []
-            trainer.state = {name: saved[name] for name in trainer.state}
-            history = saved["history"].tolist()
+            if matches := _completed(header["key"]) == _completed(key):
+                trainer.state = {name: saved[name] for name in trainer.state}
+                history = saved["history"].tolist()
     except (BadZipFile, EOFError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"cannot resume from {path} ({error}); delete it to start afresh"
         ) from error
+    if not matches:
+        if not overwrite:
+            raise InputError(
+                f"{path} holds an unfinished training of other settings or images: repeat that "
+                "training to finish it, or delete the file"
+            )
+        logger.warning("%s is of other settings or images, so training starts afresh", path)
+        return []
     trainer.updates, trainer.rng.bit_generator.state = header["updates"], header["rng"]
     logger.info("resuming after update %d", trainer.updates)
     return history

@@ -47,6 +47,7 @@ def train(
     data_range: float | None = None,
     start: Field | str | os.PathLike[str] | None = None,
     checkpoint: str | os.PathLike[str] | None = None,
+    overwrite: bool = True,
     history: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     progress: bool = False,
@@ -66,6 +67,8 @@ def train(
     checkpoint : path, optional
         Written every few seconds. A later call with the same images and settings resumes from it,
         and gives the model that an unbroken run would.
+    overwrite : bool
+        Whether a checkpoint of other images or settings is replaced, or else refused.
     history : path, optional
         A CSV file of the mismatch, the filters' norms and the first filter's coefficients.
     threads, progress
@@ -87,7 +90,7 @@ def train(
     trainer = kind(TrainingSet(images, plan.mirror, data_range), plan, first, threads)
     record = asdict(plan) | {"images_sha256": trainer.data.digest()}
     key = json.dumps([record, first and first.filters.tolist()])
-    rows = resume(Path(checkpoint), trainer, key) if checkpoint else []
+    rows = resume(Path(checkpoint), trainer, key, overwrite) if checkpoint else []
 
     saved = time.monotonic()
     with tqdm(

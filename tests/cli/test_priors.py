@@ -33,6 +33,16 @@ def test_train_saves_the_librarys_model_and_reports_a_bad_file(run, photo):
     assert not Path("new.json.checkpoint").exists()
 
 
+def test_another_trainings_checkpoint_needs_overwrite(run, photo):
+    other = (Path(__file__).parents[1] / "learning/stored/checkpoint-v1.npz").read_bytes()
+    (checkpoint := Path("new.json.checkpoint")).write_bytes(other)
+    done = run(TRAIN)
+    assert done.status != 0
+    assert "unfinished training of other settings" in done.err
+    assert checkpoint.read_bytes() == other
+    assert run(f"{TRAIN} --overwrite").status == 0
+
+
 def test_an_interrupted_training_keeps_its_checkpoint_for_the_next_run(
     run, photo, monkeypatch, prior
 ):

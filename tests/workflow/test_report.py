@@ -75,4 +75,5 @@ def test_a_users_own_names_stay_text(project):
     # Table 1, both tables of statistics, that of convergence, the scores and the close-ups.
     assert page.texts.count(name) == 6
     assert f"{image}: Noisy" in page.values("alt")
-    assert set(read_csv(project.folder / "results/own/claims.csv").verdict) == {"not measured"}
+    claims = read_csv(project.folder / "results/own/claims.csv")
+    assert set(claims.verdict) == {"not measured", "not comparable"}
