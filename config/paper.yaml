@@ -11,7 +11,7 @@ patches: {count: 20000, size: 48}
 
 models:
   # Every PCD model has this one recipe, and differs only in its filters.
-  pcd-3x3-8: {<<: &recipe {updates: 8000, settling: 0.6, ridge: 0.0003}, size: 3, count: 8}
+  pcd-3x3-8: {<<: &recipe {updates: 12000, settling: 0.6, ridge: 0.0003, whiten: false}, size: 3, count: 8}
   pcd-5x5-8: {<<: *recipe, size: 5, count: 8}
   pcd-5x5-16: {<<: *recipe, size: 5, count: 16}
   pairwise: {<<: *recipe, pairwise: true}
@@ -26,7 +26,7 @@ models:
        damping: false, rescaling: false, averaging: false, settling: 0.0, patches: 1000}
     size: 3
     count: 8
-    updates: 8000
+    updates: 12000
   # The procedure of Schmidt, Gao and Roth (2010).
   cd-3x3-8:
     size: 3
@@ -54,7 +54,7 @@ calibration:
 denoising:
   protocols: [8bit]
   sigmas: [25]
-  quality: standard
+  quality: paper
   batch: 17
   methods:
     - pairwise
@@ -90,7 +90,7 @@ controlled:
     pcd-fixed-border: {<<: *brief, boundary: fixed}
     cd: {<<: *brief, boundary: fixed, persistent: false}
   controls: {cd: pcd-fixed-border}
-  quality: fast
+  quality: standard
   batch: 34
   samples:
     toroidal: &short {burn_in: 1000, draws: 25, spacing: 60}
@@ -106,13 +106,15 @@ ablation:
     no-damping: {<<: *brief, damping: false}
     no-rescaling: {<<: *brief, rescaling: false}
     no-averaging: {<<: *brief, averaging: false}
-    no-whitening: {<<: *brief, whiten: false}
     coarse-scales: {<<: *brief, scales: coarse}
+    # Two that the recipe leaves out
+    with-whitening: {<<: *brief, whiten: true}
+    with-dither: {<<: *brief, dither: 1.0}
     # Sections 3.3 and 3.4, under the optimiser that the paper describes
     written: {<<: [*brief, *written]}
     written-no-normalisation: {<<: [*brief, *written], normalise_filters: false}
     written-uniform-start: {<<: [*brief, *written], initialisation: uniform}
   controls: {written-no-normalisation: written, written-uniform-start: written}
   images: 4
-  quality: fast
+  quality: standard
   samples: {toroidal: *short}
