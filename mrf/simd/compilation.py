@@ -15,12 +15,14 @@ import numba
 from numba.core.registry import cpu_target
 
 _njit: Callable[..., Any] = numba.njit
-# Division by zero gives infinity, so that no loop has to test for it.
-_jit = partial(_njit, error_model="numpy")
+# Division by zero gives infinity, so that no loop has to test for it. Without numba's runtime a
+# function cannot allocate, and spends no atomic operations on counting references to its arrays.
+_jit = partial(
+    _njit, error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True
+)
 
 #: For functions that only kernels call. They are compiled as part of their caller.
-subroutine = _jit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
-inline = _jit(no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True)
+subroutine, inline = _jit(), _jit(forceinline=True)
 
 
 def _source_digest(module: str) -> str:

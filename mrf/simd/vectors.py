@@ -186,12 +186,26 @@ def _storer(unit: int) -> Any:
 store, store_at = _storer(LANES), _storer(1)
 
 
-@_intrinsic
-def gather(_: Any, target: Any, first: Any, table: Any, starts: Any, offset: Any) -> Any:
-    """Fill `LANES` vectors of `target` from `first` on, each lane from its own place in `table`.
+def _emit_transpose(builder: ir.IRBuilder, rows: list[ir.Value]) -> list[ir.Value]:
+    half = LANES // 2
+    zips = [WORDS.llvm([side + n // 2 + n % 2 * LANES for n in range(LANES)]) for side in (0, half)]
+    for _ in range(LANES.bit_length() - 1):
+        rows = [
+            builder.shuffle_vector(rows[n], rows[n + half], order)
+            for n in range(half)
+            for order in zips
+        ]
+    return rows
 
-    Vector first + n gets table[starts[lane] + offset + n]. A transpose in registers does that
-    several times sooner than the processor's gather instruction.
+
+@_intrinsic
+def gather(
+    _: Any, target: Any, first: Any, table: Any, starts: Any, offset: Any, terms: Any
+) -> Any:
+    """Fill `LANES` vectors of `target` from `first` on, each lane from its own places in `table`.
+
+    Vector first + n gets the sum over k < terms of table[starts[k, lane] + offset + n]. A transpose
+    in registers does that several times sooner than the processor's gather instruction.
     """
 
     def codegen(context: Any, builder: ir.IRBuilder, signature: Any, values: Any) -> None:
@@ -199,23 +213,20 @@ def gather(_: Any, target: Any, first: Any, table: Any, starts: Any, offset: Any
             context.make_array(signature.args[i])(context, builder, values[i]).data
             for i in (0, 2, 3)
         )
-        number, pointer, half = values[1].type, FLOATS.llvm.as_pointer(), LANES // 2
-        rows = []
-        for lane in range(LANES):
-            start = builder.add(builder.load(builder.gep(places, [number(lane)])), values[4])
-            address = builder.bitcast(builder.gep(source, [start]), pointer)
-            rows.append(builder.load(address, align=4, typ=FLOATS.llvm))
-        zips = [
-            WORDS.llvm([side + n // 2 + n % 2 * LANES for n in range(LANES)]) for side in (0, half)
-        ]
-        for _ in range(LANES.bit_length() - 1):
-            rows = [
-                builder.shuffle_vector(rows[n], rows[n + half], order)
-                for n in range(half)
-                for order in zips
-            ]
-        for n, row in enumerate(rows):
-            index = builder.mul(builder.add(values[1], number(n)), number(LANES))
-            builder.store(row, builder.bitcast(builder.gep(to, [index]), pointer), align=4)
+        number, pointer = values[1].type, FLOATS.llvm.as_pointer()
+        source = builder.gep(source, [values[4]])
 
-    return types.none(target, types.intp, table, starts, types.intp), codegen
+        def row(term: ir.Value, lane: int) -> ir.Value:
+            index = builder.add(builder.mul(term, number(LANES)), number(lane))
+            address = builder.gep(source, [builder.load(builder.gep(places, [index]))])
+            return builder.load(builder.bitcast(address, pointer), align=4, typ=FLOATS.llvm)
+
+        sums = [cgutils.alloca_once_value(builder, row(number(0), lane)) for lane in range(LANES)]
+        with cgutils.for_range(builder, values[5], number(1)) as loop:
+            for lane, total in enumerate(sums):
+                builder.store(builder.fadd(builder.load(total), row(loop.index, lane)), total)
+        for n, vector in enumerate(_emit_transpose(builder, [*map(builder.load, sums)])):
+            index = builder.mul(builder.add(values[1], number(n)), number(LANES))
+            builder.store(vector, builder.bitcast(builder.gep(to, [index]), pointer), align=4)
+
+    return types.none(target, types.intp, table, starts, types.intp, types.intp), codegen

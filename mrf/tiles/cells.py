@@ -49,15 +49,35 @@ class Sweep(NamedTuple):
     epsilon: float
 
 
-@inline
-def _locate(cells: Cells, index: int, margin: int) -> tuple[Any, int, int, int, int]:
-    """Return the image, top, left, height and width of a cell's tile."""
+@subroutine
+def _locate(tiles: Tiles, lane: int, sweep: Sweep, index: int) -> None:
+    """Give a lane the frame of a cell's tile, its cliques and its random generator."""
+    cells, (_, rows, columns) = sweep.cells, sweep.images.shape
+    stride, margin = tiles.stride, tiles.size - tiles.stride
     across, down = cells.column_edges.size - 1, cells.row_edges.size - 1
     image, row, column = index // (across * down), index // across % down, index % across
-    top, left = cells.row_edges[row], cells.column_edges[column]
-    height = cells.row_edges[row + 1] - top - margin
-    width = cells.column_edges[column + 1] - left - margin
-    return image, top + cells.shifts[image, 0], left + cells.shifts[image, 1], height, width
+    top = (cells.row_edges[row] + cells.shifts[image, 0]) % rows
+    left = (cells.column_edges[column] + cells.shifts[image, 1]) % columns
+    height = cells.row_edges[row + 1] - cells.row_edges[row] - margin
+    width = cells.column_edges[column + 1] - cells.column_edges[column] - margin
+    for n, value in enumerate((image, top, left, height, width)):
+        tiles.frames[lane, n] = value
+    corner = (left - margin) % columns
+    last_row, last_column = (rows, columns) if cells.toroidal else (rows - margin, columns - margin)
+    for r in range((height + margin) // stride):
+        if (top - margin + r * stride) % rows < last_row:
+            x = corner
+            for c in range((width + margin) // stride):
+                tiles.cliques[r, c, lane] = x < last_column
+                x = x + stride if x + stride < columns else 0
+    for word in range(4):
+        tiles.random_state[word, lane] = cells.seeds[index, word]
+
+
+@inline
+def _frame(tiles: Tiles, lane: Any) -> tuple[Any, int, int, int, int]:
+    frame = tiles.frames[lane]
+    return numba.uintp(frame[0]), frame[1], frame[2], frame[3], frame[4]
 
 
 @inline
@@ -72,58 +92,46 @@ def _clear(array: NDArray[np.float32], value: float) -> None:
         store(array, index, broadcast(value))
 
 
-@subroutine
-def _gather(tiles: Tiles, lane: Any, sweep: Sweep, index: int) -> None:
-    cells, images, values, precision = sweep[:4]
-    stride, margin, epsilon = tiles.stride, tiles.size - tiles.stride, np.float32(sweep.epsilon)
-    image, top, left, height, width = _locate(cells, index, margin)
-    _, rows, columns = images.shape
-    image, lane = numba.uintp(image), numba.uintp(lane)
-    corner = (left - margin) % columns
-    last_row, last_column = (rows, columns) if cells.toroidal else (rows - margin, columns - margin)
-    for r in range(height + 2 * margin):
-        y, x = (top - margin + r) % rows, corner
+@inline
+def _load_pixels(tiles: Tiles, lane: Any, images: Images, r: Any) -> None:
+    """Copy one row of a tile with its margin."""
+    image, top, left, height, width = _frame(tiles, lane)
+    margin, (_, rows, columns) = tiles.size - tiles.stride, images.shape
+    if r < height + 2 * margin:
+        y, x = numba.uintp((top - margin + r) % rows), (left - margin) % columns
         for c in range(width + 2 * margin):
-            tiles.pixels[r, c, lane] = images[image, numba.uintp(y), numba.uintp(x)]
+            tiles.pixels[numba.uintp(r), numba.uintp(c), lane] = images[image, y, numba.uintp(x)]
             x = x + 1 if x + 1 < columns else 0
-    for r in range((height + margin) // stride):
-        if (top - margin + r * stride) % rows < last_row:
-            x = corner
-            for c in range((width + margin) // stride):
-                tiles.cliques[r, c, lane] = x < last_column
-                x = x + stride if x + stride < columns else 0
-    left %= columns
-    for r in range(height):
-        y = numba.uintp((top + r) % rows)
-        for c in range(width):
-            x = _wrap(left + c, columns)
-            weight, pixel = precision[image, y, x], images[image, y, x]
-            if weight < np.inf:
-                place = numba.uintp(tiles.places[r, c])
-                tiles.diagonal[place, lane] = weight + epsilon
-                gradient = weight * (values[image, y, x] - pixel) - epsilon * pixel
-                tiles.sides[place, 0, lane] = gradient
-    for word in range(4):
-        tiles.random_state[word, lane] = cells.seeds[index, word]
 
 
-@subroutine
-def _scatter(tiles: Tiles, lane: Any, sweep: Sweep, index: int) -> None:
+@inline
+def _load_evidence(tiles: Tiles, lane: Any, sweep: Sweep, r: int) -> None:
+    """Set the observation's part of Q and g, for one row of a tile."""
+    images, values, precision = sweep.images, sweep.values, sweep.precision
+    image, top, left, height, width = _frame(tiles, lane)
+    y, epsilon = _wrap(top + r, images.shape[1]), np.float32(sweep.epsilon)
+    for c in range(width if r < height else 0):
+        x = _wrap(left + c, images.shape[2])
+        weight, pixel = precision[image, y, x], images[image, y, x]
+        if weight < np.inf:
+            place = numba.uintp(tiles.places[numba.uintp(r), numba.uintp(c)])
+            tiles.diagonal[place, lane] = weight + epsilon
+            tiles.sides[place, 0, lane] = weight * (values[image, y, x] - pixel) - epsilon * pixel
+
+
+@inline
+def _move_row(tiles: Tiles, lane: Any, sweep: Sweep, r: int) -> None:
     images, drift, relaxation = sweep.images, sweep.drift, sweep.relaxation
-    image, top, left, height, width = _locate(sweep.cells, index, tiles.size - tiles.stride)
-    _, rows, columns = images.shape
-    image, lane = numba.uintp(image), numba.uintp(lane)
+    image, top, left, height, width = _frame(tiles, lane)
     step_share, noise_share = np.float32(1 + relaxation), np.float32(np.sqrt(1 - relaxation**2))
-    left %= columns
-    for r in range(height):
-        y = numba.uintp((top + r) % rows)
-        for c in range(width):
-            place = numba.uintp(tiles.places[r, c])
-            if tiles.diagonal[place, lane] != _PINNED:
-                x, step = _wrap(left + c, columns), tiles.sides[place, 0, lane]
-                images[image, y, x] += step_share * step + noise_share * tiles.sides[place, 1, lane]
-                if drift.size:
-                    drift[image, y, x] += step
+    y = _wrap(top + r, images.shape[1])
+    for c in range(width if r < height else 0):
+        place = numba.uintp(tiles.places[numba.uintp(r), numba.uintp(c)])
+        if tiles.diagonal[place, lane] != _PINNED:
+            x, step = _wrap(left + c, images.shape[2]), tiles.sides[place, 0, lane]
+            images[image, y, x] += step_share * step + noise_share * tiles.sides[place, 1, lane]
+            if drift.size:
+                drift[image, y, x] += step
 
 
 @subroutine
@@ -133,16 +141,25 @@ def load_tiles(tiles: Tiles, sweep: Sweep, first: int, stop: int) -> None:
     _clear(tiles.cliques, 0.0)
     _clear(tiles.sides, 0.0)
     _clear(tiles.diagonal, float(_PINNED))
-    for lane in range(min(LANES, stop - first)):
-        _gather(tiles, lane, sweep, first + lane)
+    lanes = min(LANES, stop - first)
+    for lane in range(lanes):
+        _locate(tiles, lane, sweep, first + lane)
+    # Row by row, so that a vector is still in the first-level cache when its next lane is written.
+    for r in range(len(tiles.pixels)):
+        for lane in range(lanes):
+            _load_pixels(tiles, numba.uintp(lane), sweep.images, r)
+    for r in range(len(tiles.places)):
+        for lane in range(lanes):
+            _load_evidence(tiles, numba.uintp(lane), sweep, r)
 
 
 @subroutine
 def move_tiles(tiles: Tiles, sweep: Sweep, first: int, stop: int) -> None:
     """Solve for the step of the same tiles, once they are factorised, and take it."""
     back_substitute(tiles.band, tiles.bandwidth, tiles.lefts, tiles.sides)
-    for lane in range(min(LANES, stop - first)):
-        _scatter(tiles, lane, sweep, first + lane)
+    for r in range(len(tiles.places)):
+        for lane in range(min(LANES, stop - first)):
+            _move_row(tiles, numba.uintp(lane), sweep, r)
 
 
 def _strided(*, readonly: bool = False) -> numba.types.Array:

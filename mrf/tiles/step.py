@@ -5,8 +5,8 @@ where Λ holds the precisions drawn for the responses and D those of the observa
 and g the gradient of the log-density at x, its mean is x + Q⁻¹g and its noise is L⁻ᵀ N(0, I).
 Solving for the step, not the mean, keeps rounding errors in Q from moving the mean.
 
-A kind of field draws its components and adds its part of Q and g, between `start_rows` and
-`finish_rows`. It does so a few rows at a time, so that they are factorised while still in cache.
+A kind of field draws its components and adds its part to g. It writes its part of Q a few rows at a
+time, and calls `finish_rows` on them, so that they are factorised while still in cache.
 """
 
 from math import lcm
@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from mrf.simd.compilation import subroutine
 from mrf.simd.functions import normal_pair
 from mrf.simd.products import whole_blocks
-from mrf.simd.vectors import broadcast, fma, load, sqrt, store, vector_array
+from mrf.simd.vectors import LANES, fma, load, sqrt, store, vector_array
 from mrf.tiles.banded import entry, factor_rows
 
 #: Q's condition number can pass what float32 can factorise. So each step also conditions on an
@@ -41,6 +41,8 @@ class Tiles(NamedTuple):
     places: NDArray[np.int64]
     #: For every four rows of Q, the column before which they are zero.
     lefts: NDArray[np.int64]
+    #: (lanes, 5): each tile's image, top, left, height and width.
+    frames: NDArray[np.int64]
     #: In: the tile, with a margin as wide as the cliques' overlap.
     pixels: NDArray[np.float32]
     #: In: 1 for each clique that exists, else 0.
@@ -70,6 +72,7 @@ def allocate_tiles(height: int, width: int, size: int, stride: int) -> Tiles:
         bandwidth,
         np.ascontiguousarray(places),
         lefts,
+        frames=np.zeros((LANES, 5), np.int64),
         pixels=vector_array(height + 2 * margin, stride * clique_columns + margin),
         cliques=vector_array((height + margin) // stride, clique_columns),
         diagonal=vector_array(height * width),
@@ -80,26 +83,29 @@ def allocate_tiles(height: int, width: int, size: int, stride: int) -> Tiles:
 
 
 @subroutine
-def start_rows(tiles: Tiles, coupling: NDArray[np.float32], top: int) -> None:
-    """Set Q, for `stride` rows of pixels, to the observation's stencil. An empty one is zero."""
-    width, bandwidth = tiles.places.shape[1], tiles.bandwidth
-    bottom = top + tiles.stride
-    for index in range(top * width * (bandwidth + 5), bottom * width * (bandwidth + 5)):
-        store(tiles.band, index, broadcast(0))
+def _add_coupling(tiles: Tiles, coupling: NDArray[np.float32], top: int) -> None:
+    """Add the observation's stencil to `stride` rows of pixels."""
+    width, bottom = tiles.places.shape[1], top + tiles.stride
     reach, precision = len(coupling) // 2, load(tiles.diagonal, 0)
-    for row in range(top, bottom if coupling.size else top):
+    for row in range(top, bottom):
         for column in range(width):
             pixel = tiles.places[row, column]
             for r in range(max(row - reach, 0), min(row + reach + 1, bottom)):
                 for c in range(max(column - reach, 0), min(column + reach + 1, width)):
                     if tiles.places[r, c] <= pixel:
-                        value = precision * coupling[reach + r - row, reach + c - column]
-                        store(tiles.band, entry(bandwidth, pixel, tiles.places[r, c]), value)
+                        index = entry(tiles.bandwidth, pixel, tiles.places[r, c])
+                        weight = coupling[reach + r - row, reach + c - column]
+                        store(tiles.band, index, fma(precision, weight, load(tiles.band, index)))
 
 
 @subroutine
-def finish_rows(tiles: Tiles, top: int) -> None:
-    """Add D and the anchor to `stride` rows of pixels that have all their cliques. Factorise."""
+def finish_rows(tiles: Tiles, coupling: NDArray[np.float32], top: int) -> None:
+    """Add the observation and the anchor to `stride` rows of pixels with all their cliques.
+
+    Then factorise them. An empty coupling is none.
+    """
+    if coupling.size:
+        _add_coupling(tiles, coupling, top)
     width, bandwidth = tiles.places.shape[1], tiles.bandwidth
     first, stop = top * width, (top + tiles.stride) * width
     for pixel in range(first, stop):

@@ -11,10 +11,10 @@ from mrf.model.base import TileStep
 from mrf.model.experts.scales import SCALE_TABLE_TYPE, ScaleTable, draw_precision
 from mrf.simd.compilation import kernel, subroutine
 from mrf.simd.products import add_4x4, assign_4x4, whole_blocks
-from mrf.simd.vectors import LANES, load, store, vector_array
+from mrf.simd.vectors import LANES, broadcast, load, store, vector_array
 from mrf.tiles.banded import entry
 from mrf.tiles.cells import TASK_TYPES, Sweep, load_tiles, move_tiles
-from mrf.tiles.step import Tiles, finish_rows, start_rows
+from mrf.tiles.step import Tiles, finish_rows
 
 
 class _Filters(NamedTuple):
@@ -64,6 +64,14 @@ def _row(columns: int, experts: int, scales: int) -> _Row:
     experts = whole_blocks(experts)
     shapes = (columns, experts), (columns + 3, experts), (scales,), (4, 4)
     return _Row(*(vector_array(*shape) for shape in shapes))
+
+
+@subroutine
+def _clear_row(tiles: Tiles, top: int) -> None:
+    """Set Q to zero for one row of pixels."""
+    length = tiles.places.shape[1] * (tiles.bandwidth + 5)
+    for index in range(top * length, (top + 1) * length):
+        store(tiles.band, index, broadcast(0))
 
 
 @subroutine
@@ -152,12 +160,12 @@ def _sweep(
         load_tiles(tiles, sweep, first, stop)
         for number in range(height + margin):
             if number < height:
-                start_rows(tiles, sweep.coupling, number)
+                _clear_row(tiles, number)
             _draw_precisions(tiles, filters, scales, row, number)
             _add_gradient(tiles, filters, row, number - margin)
             _add_precision(tiles, filters, row, number - margin)
             if number >= margin:
-                finish_rows(tiles, number - margin)
+                finish_rows(tiles, sweep.coupling, number - margin)
         move_tiles(tiles, sweep, first, stop)
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -52,9 +53,14 @@ def measure_states(gate: GateTable, responses: Vectors, squares: Vectors, odds: 
 
 @inline
 def _exponent(gate: GateTable, odds: Vectors, start: int, state: int) -> Vector:
-    exponent = fma(load(odds, start + state), -0.5 / np.log(2), gate.heights[state])
+    exponent = fma(load(odds, start + state), -0.5 / np.log(2), gate.heights[numba.uintp(state)])
     store(odds, start + state, exponent)
     return exponent
+
+
+@inline
+def _below(odds: Vectors, index: int, threshold: Vector) -> Vector:
+    return if_less(load(odds, index), threshold, 1, 0)
 
 
 @subroutine
@@ -63,15 +69,16 @@ def draw_state(
 ) -> Vector:
     """Draw g from a measured row of `odds`, which is overwritten."""
     start, highest, total = row * odds.shape[1], broadcast(-np.inf), broadcast(0)
-    # Four at a time, so that the running maximum is not what the loop waits for.
+    # Four at a time, so that no loop waits for its running maximum or sum.
     for g in range(0, gate.heights.size, 4):
         first = maximum(_exponent(gate, odds, start, g), _exponent(gate, odds, start, g + 1))
         second = maximum(_exponent(gate, odds, start, g + 2), _exponent(gate, odds, start, g + 3))
         highest = maximum(maximum(first, second), highest)
-    for state in range(gate.states):
-        total += exp2(load(odds, start + state) - highest)
-        store(odds, start + state, total)
+    for state in range(start, start + gate.heights.size):
+        total += exp2(load(odds, state) - highest)
+        store(odds, state, total)
     threshold, drawn = uniform(random_state) * total, broadcast(0)
-    for state in range(gate.states - 1):
-        drawn += if_less(load(odds, start + state), threshold, 1, 0)
+    for g in range(start, start + gate.heights.size, 4):
+        first = _below(odds, g, threshold) + _below(odds, g + 1, threshold)
+        drawn += first + (_below(odds, g + 2, threshold) + _below(odds, g + 3, threshold))
     return drawn

@@ -16,10 +16,10 @@ from mrf.model.base import TileStep
 from mrf.model.gates.states import GateTable, draw_state, gate_table, measure_states
 from mrf.simd.compilation import kernel, subroutine
 from mrf.simd.products import assign_4x4, whole_blocks
-from mrf.simd.vectors import LANES, gather, load, load_at, store, vector_array
+from mrf.simd.vectors import LANES, broadcast, gather, load, store, vector_array
 from mrf.tiles.banded import entry
 from mrf.tiles.cells import TASK_TYPES, Sweep, load_tiles, move_tiles
-from mrf.tiles.step import Tiles, allocate_tiles, finish_rows, start_rows
+from mrf.tiles.step import Tiles, allocate_tiles, finish_rows
 
 
 class _Filters(NamedTuple):
@@ -44,10 +44,9 @@ class _Scratch(NamedTuple):
     odds: NDArray[np.float32]
     #: (cliques, lanes)
     states: NDArray[np.int64]
-    #: (lanes,): where to read a table.
+    #: (cliques of a pixel, lanes): where to read a table.
     starts: NDArray[np.int64]
-    #: A block of each lane after the other, and the same block across the lanes.
-    sums: NDArray[np.float32]
+    #: What was read.
     entries: NDArray[np.float32]
 
 
@@ -60,6 +59,8 @@ def _block_taps(squares: int, area: int) -> tuple[NDArray[np.int64], NDArray[np.
         blocks[own, other] = sum(part.shape[1] for part in taps)
         within = np.tril_indices(area) if own == other else np.indices((area, area)).reshape(2, -1)
         taps.append(np.add(within, [[own * area], [other * area]]))
+        # Each block is whole vectors, so that no read straddles two cache lines.
+        taps[-1] = np.pad(taps[-1], [(0, 0), (0, -taps[-1].shape[1] % LANES)])
     return blocks, np.hstack(taps)
 
 
@@ -71,11 +72,10 @@ def _arranged(
     squared = filters.reshape(count, span, stride, span, stride).swapaxes(2, 3)
     taps[:count, : filters[0].size] = squared.reshape(count, -1)
     blocks, (first, second) = _block_taps(span**2, stride**2)
-    # Whole vectors are read, so the last may reach past the entries.
-    matrices = np.zeros((len(precisions) + 1, first.size + LANES), np.float32)
+    matrices = vector_array(len(precisions) + 1, first.size // LANES).reshape(-1, first.size)
     columns = taps[:count].T.copy()
     products = columns[first] * columns[second]
-    np.matmul(precisions.astype(np.float32), products.T, out=matrices[:-1, : first.size])
+    np.matmul(precisions.astype(np.float32), products.T, out=matrices[:-1])
     return _Filters(taps.ravel(), matrices.ravel(), blocks, matrices.shape[1])
 
 
@@ -87,8 +87,7 @@ def _scratch(tiles: Tiles, experts: int, states: int) -> _Scratch:
         vector_array(4, experts),
         vector_array(4, states),
         np.zeros((tiles.cliques[..., 0].size, LANES), np.int64),
-        np.zeros(LANES, np.int64),
-        vector_array(entries),
+        np.zeros(((tiles.size // tiles.stride) ** 2, LANES), np.int64),
         vector_array(max(entries, experts + LANES)),
     )
 
@@ -123,9 +122,9 @@ def _draw_states(tiles: Tiles, gate: GateTable, work: _Scratch, first: int, coun
         store(work.entries, 0, draw_state(gate, work.odds, clique, tiles.random_state))
         for lane in range(LANES):
             state = int(work.entries[0, lane]) if tiles.cliques[row, column, lane] else gate.states
-            work.states[first + clique, lane], work.starts[lane] = state, state * experts
+            work.states[first + clique, lane], work.starts[0, lane] = state, state * experts
         for expert in range(0, experts, LANES):
-            gather(work.entries, expert, gate.precisions, work.starts, expert)
+            gather(work.entries, expert, gate.precisions, work.starts, expert, 1)
         for expert in range(experts):
             index = clique * experts + expert
             store(work.pulls, index, load(work.pulls, index) * load(work.entries, expert))
@@ -154,38 +153,40 @@ def _add_gradient(tiles: Tiles, filters: _Filters, work: _Scratch, first: int, c
 
 
 @subroutine
-def _add_block(
-    tiles: Tiles, filters: _Filters, work: _Scratch, row: int, column: int, up: int, right: int
-) -> None:
-    """Add to Q the block between a square and the one so many squares up and to the right of it."""
-    stride, span = tiles.stride, tiles.size // tiles.stride
-    across, area = tiles.places.shape[1] // stride + span - 1, stride**2
-    diagonal = up == 0 and right == 0
-    vectors = -(-(area * (area + 1) // 2 if diagonal else area * area) // LANES)
-    leftmost = max(-right, 0)
+def _sum_block(tiles: Tiles, filters: _Filters, work: _Scratch, own: int, other: int) -> None:
+    """Put in `entries` the block of Q between two squares, which are counted row by row."""
+    span, area = tiles.size // tiles.stride, tiles.stride**2
+    columns = tiles.places.shape[1] // tiles.stride
+    row, column = divmod(own, columns)
+    up, right, terms = row - other // columns, other % columns - column, 0
     for a in range(up, span):
-        for b in range(leftmost, min(span, span - right)):
-            clique = (row + span - 1 - a) * across + column + span - 1 - b
+        for b in range(max(-right, 0), min(span, span - right)):
+            clique = (row + span - 1 - a) * (columns + span - 1) + column + span - 1 - b
             block = filters.blocks[a * span + b, (a - up) * span + b + right]
             for lane in range(LANES):
-                start = work.states[clique, lane] * filters.length + block
-                for n in range(vectors):
-                    value = load_at(filters.matrices, start + n * LANES)
-                    if a > up or b > leftmost:
-                        value += load(work.sums, lane * vectors + n)
-                    store(work.sums, lane * vectors + n, value)
-    for lane in range(LANES):
-        work.starts[lane] = lane * vectors * LANES
-    for n in range(0, vectors * LANES, LANES):
-        gather(work.entries, n, work.sums, work.starts, n)
-    own = tiles.places[row * stride, column * stride]
-    other, taken = tiles.places[(row - up) * stride, (column + right) * stride], 0
-    for r in range(area):
-        start, count = entry(tiles.bandwidth, own + r, other), r + 1 if diagonal else area
-        for c in range(count):
-            value = load(tiles.band, start + c) + load(work.entries, taken + c)
-            store(tiles.band, start + c, value)
-        taken += count
+                work.starts[terms, lane] = work.states[clique, lane] * filters.length + block
+            terms += 1
+    if terms:
+        for n in range(0, area * (area + 1) // 2 if own == other else area * area, LANES):
+            gather(work.entries, n, filters.matrices, work.starts, n, terms)
+    else:
+        for n in range(area * area):
+            store(work.entries, n, broadcast(0))
+
+
+@subroutine
+def _write_square(tiles: Tiles, filters: _Filters, work: _Scratch, own: int) -> None:
+    """Write one square's rows of Q, from where they stop being zero to the diagonal."""
+    area = tiles.stride**2
+    for other in range(tiles.lefts[own * area // 4] // area, own + 1):
+        _sum_block(tiles, filters, work, own, other)
+        taken = 0
+        for r in range(area):
+            row, count = own * area + r, r + 1 if own == other else area
+            start = entry(tiles.bandwidth, row, other * area)
+            for c in range(max(tiles.lefts[row // 4] - other * area, 0), count):
+                store(tiles.band, start + c, load(work.entries, taken + c))
+            taken += count
 
 
 _ONE = np.ones((1, 1))
@@ -218,13 +219,9 @@ def _sweep(
             _draw_states(tiles, gate, work, clique, count)
             _add_gradient(tiles, filters, work, clique, count)
         for row in range(rows):
-            start_rows(tiles, sweep.coupling, row * stride)
-            for column in range(columns):
-                for up in range(min(reach, row) + 1):
-                    last = min(reach, columns - 1 - column) if up else 0
-                    for right in range(-min(reach, column), last + 1):
-                        _add_block(tiles, filters, work, row, column, up, right)
-            finish_rows(tiles, row * stride)
+            for square in range(row * columns, (row + 1) * columns):
+                _write_square(tiles, filters, work, square)
+            finish_rows(tiles, sweep.coupling, row * stride)
         move_tiles(tiles, sweep, first, stop)
 
 
