@@ -32,7 +32,7 @@ test-workflow: venv
 
 benchmark: venv
 	$(BIN)/python -m pip install --quiet --requirement benchmarks/requirements.txt
-	$(BIN)/python -m benchmarks $(ARGS)
+	PYTHONPATH=workflow $(BIN)/python -m benchmarks $(ARGS)
 
 compare: venv
 	PYTHONPATH=workflow $(BIN)/python -m mrf_workflow.reference compare "$(RUN)"

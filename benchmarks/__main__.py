@@ -2,16 +2,19 @@
 
 import argparse
 import sys
+import warnings
 from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.comparison import checks
 from benchmarks.report import record_versions, write_report
+from benchmarks.targets import checks
+from mrf import ConvergenceWarning
 from mrf.files import atomic_path
 
-PARTS = ["mixing", "accuracy", "denoising", "peers", "sweeps", "commands", "mixtures", "mcgsm"]
+TIMED = ["race", "denoising", "peers", "sweeps", "commands", "mixtures", "mcgsm"]
+PARTS = [*TIMED, "mixing", "accuracy", "limit", "convergence"]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument(
@@ -24,6 +27,8 @@ arguments = parser.parse_args()
 for part in set(arguments.parts) - set(PARTS):
     parser.error(f"there is no part {part!r}")
 
+# The parts record whether their chains converged.
+warnings.simplefilter("ignore", ConvergenceWarning)
 arguments.output.mkdir(parents=True, exist_ok=True)
 files = {part: arguments.output / f"{part}.csv" for part in PARTS}
 for part in arguments.parts or PARTS:

@@ -1,74 +1,63 @@
-"""What each quality costs against a converged run and the oracle. Nothing here is timed."""
+"""What each quality costs against converged runs and the oracle. Nothing here is timed."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import mrf
-from benchmarks.subjects import MODELS, Rows, add_noise, model, photographs
-from mrf.levels import Levels
-from mrf.qualities import SCHEDULES, Schedule
-from mrf.restoration.averaging import Averages, average_chains
-from mrf.restoration.inputs import read_pixels
-from mrf.restoration.problem import posterior_samplers
-from mrf.restoration.scene import build_scene
-from mrf.sampling import TileSolver
+from benchmarks.subjects import DEFAULT, MODELS, SIGMA, Rows, add_noise, long_run, photographs
+from mrf.qualities import SCHEDULES
 from mrf.sampling.exact import ExactSolver
-from mrf.sampling.solver import Solver
 
-_SIGMA = 25
-
-
-def _long_run(
-    name: str,
-    noisy: NDArray[Any],
-    solver: Callable[[], Solver],
-    burn_in: int,
-    sweeps: int,
-    seed: int,
-) -> Averages:
-    scene = build_scene(read_pixels(noisy), np.array([float(_SIGMA)]), Levels(0, 255))
-    rng = np.random.default_rng(seed)
-    samplers, frame = posterior_samplers(model(name), scene, None, None, rng, solver)
-    return average_chains(samplers, frame, Schedule(1e-9, burn_in, sweeps), threads=2)
+_BURN_IN, _SWEEPS = 200, 1700
+# Blocks of this side are far enough apart to give a standard error.
+_BLOCK = 32
 
 
 def _restore(name: str, noisy: NDArray[Any], quality: Any, seed: int) -> mrf.Posterior:
-    return mrf.posterior(
-        noisy, _SIGMA, model=model(name), quality=quality, clipped=False, seed=seed
-    )
+    return mrf.posterior(noisy, SIGMA, model=name, quality=quality, clipped=False, seed=seed)
+
+
+def _in_decibels(excess: NDArray[Any], squares: NDArray[Any]) -> tuple[float, float]:
+    """Return the mean dB that (crops, H, W) squared errors add to `squares`, and its error."""
+    crops, height, width = excess.shape
+    shares = excess / squares.mean(axis=(1, 2), keepdims=True)
+    blocks = shares.reshape(crops, height // _BLOCK, _BLOCK, width // _BLOCK, _BLOCK).mean((2, 4))
+    error = 10 / np.log(10) * blocks.std(ddof=1) / blocks.size**0.5
+    return float(np.mean(10 * np.log10(1 + blocks.mean(axis=(1, 2))))), float(error)
 
 
 def measure() -> Rows:
-    """Return the dB that each quality falls short by, and its posterior std over the oracle's."""
-    crops = [photograph[100:260, 150:310] for photograph in photographs()]
-    detail = add_noise(crops[1][40:72, 60:92], _SIGMA)
+    """Return the dB that each quality falls short by, and its posterior std over the oracle's.
+
+    `loss_db` comes from the distance to the converged mean. `change_db` is the change in PSNR,
+    which also holds the luck of whether that distance happened to lead towards the truth.
+    """
+    clean = np.array([photograph[100:260, 150:310] for photograph in photographs()])
+    noisy, detail = add_noise(clean, SIGMA), add_noise(clean[1, 40:72, 60:92], SIGMA)
     rows = []
-    for name in MODELS[:2]:
-        oracle = np.sqrt(_long_run(name, detail, ExactSolver, 40, 540, seed=0).variance).mean()
-        losses: dict[str, list[float]] = {quality: [] for quality in SCHEDULES}
-        for seed, clean in enumerate(crops):
-            noisy = add_noise(clean, _SIGMA)
-            # The Monte Carlo errors of two independent runs drop out of their product.
-            runs = (
-                _long_run(name, noisy, partial(TileSolver, 1), 200, 600, 100 + 2 * seed + i)
-                for i in range(2)
-            )
-            first, second = (run.mean[0].clip(0, 255) - clean for run in runs)
-            for quality, loss in losses.items():
-                error = _restore(name, noisy, quality, seed).mean.clip(0, 255) - clean
-                loss.append(10 * np.log10(np.mean(error**2) / np.mean(first * second)))
-        for quality, loss in losses.items():
-            std = np.mean([_restore(name, detail, quality, seed).std for seed in range(8)])
-            rows.append(
-                {
-                    "model": name,
-                    "quality": quality,
-                    "loss_db": np.mean(loss),
-                    "std_ratio": std / oracle,
-                }
-            )
+    for name in MODELS:
+        prior = mrf.load(name)
+        # The Monte Carlo errors of two independent runs drop out of their product.
+        first, second = (
+            np.array([long_run(prior, crop, _BURN_IN, _SWEEPS, seed).mean[0] for crop in noisy])
+            .clip(0, 255)
+            .astype(float)
+            for seed in (100, 101)
+        )
+        squares = (first - clean) * (second - clean)
+        # The default model's std is held to a long run's on the 68, by the part `limit`.
+        oracle = None if name == DEFAULT else long_run(prior, detail, 40, 540, 0, ExactSolver)
+        for quality in SCHEDULES:
+            runs = [_restore(name, crop, quality, seed) for seed, crop in enumerate(noisy)]
+            means = np.array([run.mean for run in runs], float).clip(0, 255)
+            loss = _in_decibels((means - first) * (means - second), squares)
+            change = _in_decibels((means - clean) ** 2 - squares, squares)
+            names = "loss_db", "loss_error", "change_db", "change_error"
+            row = {"model": name, "quality": quality} | dict(zip(names, loss + change, strict=True))
+            if oracle:
+                std = np.mean([_restore(name, detail, quality, seed).std for seed in range(8)])
+                row["std_ratio"] = std / np.sqrt(oracle.variance).mean()
+            rows.append(row)
     return rows

@@ -13,19 +13,22 @@ from scipy import signal
 
 from benchmarks.subjects import HUGE, MEDIUM, SMALL, Rows, add_noise, describe, scene
 
+_PLANES = 4
+
 
 def _write_inputs(folder: Path) -> None:
     profile = signal.windows.gaussian(9, 1.6)
     kernel = np.outer(profile, profile) / profile.sum() ** 2
     np.savetxt(folder / "kernel.txt", kernel)
-    Image.fromarray(add_noise(scene(HUGE), 25)).save(
-        folder / f"noisy-{describe(HUGE)}.png", compress_level=1
-    )
+    for stem, colour in ("noisy", False), ("colour", True):
+        huge = Image.fromarray(add_noise(scene(HUGE, colour), 25))
+        huge.save(folder / f"{stem}-{describe(HUGE)}.png", compress_level=1)
     for shape in SMALL, MEDIUM:
         clean, size = scene(shape), describe(shape)
         blurred = signal.convolve2d(clean, kernel, "same", "symm")
         images = {
             f"noisy-{size}": add_noise(clean, 25),
+            f"colour-{size}": add_noise(scene(shape, colour=True), 25),
             f"blurred-{size}": add_noise(blurred, 2),
             f"clean-{size}/image": clean,
             f"mask-{size}": np.random.default_rng(0).random(shape) < 0.7,
@@ -33,6 +36,7 @@ def _write_inputs(folder: Path) -> None:
         (folder / f"clean-{size}").mkdir()
         for name, image in images.items():
             Image.fromarray(image).save(folder / f"{name}.png")
+        np.save(folder / f"stack-{size}.npy", add_noise(np.tile(clean, (_PLANES, 1, 1)), 25))
 
 
 # A child's peak memory starts from its parent's, so a small process stands between.
@@ -58,22 +62,28 @@ def _run(command: str, folder: Path) -> tuple[float, float]:
 
 def measure() -> Rows:
     """Run the commands in turn. Only the first finds numba's cache empty."""
-    small = f"denoise noisy-{describe(SMALL)}.png out.png --sigma 25 --model pcd-5x5-16"
-    warm_ups = [f"train clean-{describe(SMALL)} out.json --updates 2 -q"]
-    commands = [small, "--help", "show pcd-5x5-16 out.png"]
+    small = f"denoise noisy-{describe(SMALL)}.png out.png"
+    warm_ups = [
+        f"train clean-{describe(SMALL)} out.json --updates 2 -q",
+        f"deblur blurred-{describe(SMALL)}.png kernel.txt out.png -q",
+    ]
+    commands = [small, "--help", "show best out.png"]
     for size in describe(SMALL), describe(MEDIUM):
         commands += [
-            f"denoise noisy-{size}.png out.png --sigma 25 --model pcd-5x5-16",
+            f"denoise noisy-{size}.png out.png",
+            f"denoise colour-{size}.png out.png",
+            f"denoise stack-{size}.npy out.npy --axis 0",
             f"inpaint clean-{size}/image.png mask-{size}.png out.png",
-            f"deblur blurred-{size}.png kernel.txt out.png --sigma 2 --model pcd-5x5-16",
-            f"train clean-{size} out.json --updates 200",
+            f"deblur blurred-{size}.png kernel.txt out.png",
         ]
     commands += [
-        "sample pcd-5x5-16 out.png --count 1 --size 48",
+        f"train clean-{describe(MEDIUM)} out.json",
+        "sample best out.png",
+        "sample pcd-5x5-16 out.png",
         "sample pcd-5x5-16 out.png --count 4 --size 96",
-        f"denoise noisy-{describe(HUGE)}.png out.png --sigma 25 --std std.tif "
-        "--model pcd-3x3-8 --quality fast",
     ]
+    for stem in "noisy", "colour":
+        commands.append(f"denoise {stem}-{describe(HUGE)}.png out.png --std out.tif --quality fast")
     rows: Rows = []
     with TemporaryDirectory() as name:
         _write_inputs(Path(name))

@@ -1,8 +1,9 @@
-"""Ratios between the measurements, and the targets that they are held to."""
+"""Ratios between the measurements."""
 
 import pandas as pd
 
-from benchmarks.subjects import HUGE, LARGE, MEDIUM, MODELS, SMALL, describe
+from benchmarks.subjects import SIGMA
+from mrf.evaluation import paired_gap
 from mrf.qualities import plan_sweeps
 
 Tables = dict[str, pd.DataFrame]
@@ -34,82 +35,37 @@ def equal_error(tables: Tables) -> pd.DataFrame:
     return runs
 
 
-def checks(tables: Tables) -> pd.DataFrame:
-    """Return each target with its measured value, and whether it is met."""
-    rows = []
-
-    def check(name: str, value: float, low: float | None = None, high: float | None = None) -> None:
-        target = " and ".join(
-            f"{sign} {bound:g}" for sign, bound in (("≥", low), ("≤", high)) if bound is not None
+def against_bm3d(tables: Tables) -> pd.DataFrame:
+    """Return a row for each method of the race: its means, and how they stand to bm3d and limit."""
+    runs, limit = tables["race"].set_index("image"), tables["limit"].set_index("image")
+    bm3d, rows = runs[runs.method == "bm3d"], []
+    for method, own in runs.groupby("method", sort=False):
+        lead = paired_gap(own.psnr - bm3d.psnr)
+        rows.append(
+            {"method": method, "psnr": own.psnr.mean(), "seconds": own.seconds.mean()}
+            | {"lead": lead.value, "lead_low": lead.low, "lead_high": lead.high}
+            | {"time_ratio": own.seconds.sum() / bm3d.seconds.sum(), "sweeps": own.sweeps.mean()}
+            | {
+                "loss": (limit.psnr - own.psnr).mean(),
+                "std_ratio": (own["std"] / limit["std"]).mean(),
+            }
         )
-        met = (low is None or value >= low) and (high is None or value <= high)
-        rows.append({"check": name, "measured": value, "target": target, "met": met})
-
-    def seconds(method: str, shape: tuple[int, int] = MEDIUM, **where: object) -> float:
-        runs = tables["denoising"]
-        for column, value in (
-            {"method": method, "size": describe(shape), "sigma": 25} | where
-        ).items():
-            runs = runs[runs[column] == value]
-        return float(runs.seconds.item())
-
-    def command(start: str, column: str = "seconds") -> float:
-        runs = tables["commands"].query("cache == 'warm'")
-        return float(runs[runs.command.str.startswith(f"mrf {start}")][column].item())
-
-    medium = describe(MEDIUM)
-    races = equal_error(tables).query(
-        f"size == '{medium}' and sigma == 25 and quality == 'standard'"
-    )
-    for name in MODELS[:2]:
-        race, sweeps = (
-            races.set_index("model").loc[name],
-            tables["sweeps"].set_index("model").loc[name],
-        )
-        for label, peer in PEERS.items():
-            check(
-                f"{name}: speed-up over {label}",
-                race[peer] / race.seconds,
-                10 if peer == "pytorch" else 100,
-            )
-        check(
-            f"{name}: “fast” over bm3d's time",
-            seconds(name, quality="fast", threads=1) / seconds("bm3d"),
-            high=0.5,
-        )
-        one, two = (seconds(name, quality="standard", threads=threads) for threads in (1, 2))
-        check(f"{name}: speed-up on two threads", one / two, 1.7)
-        large, small = (
-            seconds(name, shape, quality="fast", threads=2) / shape[0] / shape[1]
-            for shape in (LARGE, MEDIUM)
-        )
-        check(f"{name}: time a pixel at 4 megapixels over {medium}", large / small, high=1.25)
-        check(f"{name}: speed-up of a training sweep", sweeps.textbook_ms / sweeps.sweep_ms, 5)
-    for run in tables["accuracy"].itertuples():
-        limit = {"fast": 0.12, "standard": 0.05, "paper": 0.025, "precise": 0.008}[run.quality]
-        check(f"{run.model}: dB that “{run.quality}” loses", run.loss_db, -limit, limit)
-        if run.quality != "fast":
-            check(
-                f"{run.model}: std of “{run.quality}” over the oracle's", run.std_ratio, 0.97, 1.03
-            )
-    for task in f"inpaint clean-{medium}", f"deblur blurred-{medium}":
-        check(
-            f"{task.split()[0]} over denoise, {medium}",
-            command(task) / command(f"denoise noisy-{medium}"),
-            high=5,
-        )
-    check("seconds for mrf --help", command("--help"), high=0.5)
-    check("seconds for mrf denoise, 64×64", command(f"denoise noisy-{describe(SMALL)}"), high=2)
-    check(
-        "gigabytes for 24 megapixels",
-        command(f"denoise noisy-{describe(HUGE)}", "gigabytes"),
-        high=2,
-    )
-    for fit in tables["mixtures"].to_dict("records"):
-        name = f"mixture EM with {fit['passes']} passes: speed-up over scikit-learn"
-        check(name, fit["sklearn_seconds"] / fit["seconds"], 3)
-    gradient = tables["mcgsm"].iloc[0]
-    check("MCGSM: seconds for a gradient", gradient.seconds, high=0.1)
-    check("MCGSM: speed-up of a gradient over NumPy", gradient.numpy_seconds / gradient.seconds, 3)
-    check("MCGSM: relative difference from NumPy's gradient", gradient.difference, high=1e-4)
     return pd.DataFrame(rows)
+
+
+def convergence(tables: Tables) -> pd.DataFrame:
+    """Return the share of each case's runs that converged, and the mean coverage of those."""
+    raced = tables["race"].query("method != 'bm3d'").rename(columns={"method": "quality"})
+    runs = pd.concat([tables["convergence"], raced.assign(kind="photographs", sigma=SIGMA)])
+    runs = runs.astype({"converged": bool})
+    cases = runs.assign(coverage=runs.coverage.where(runs.converged))
+    return (
+        cases.groupby(["kind", "quality", "sigma"])
+        .agg(
+            images=("image", "size"),
+            converged=("converged", "mean"),
+            coverage=("coverage", "mean"),
+            sweeps=("sweeps", "mean"),
+        )
+        .reset_index()
+    )

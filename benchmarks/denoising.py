@@ -1,4 +1,4 @@
-"""Our time to denoise, and bm3d's."""
+"""The time to denoise with each shipped model, and bm3d's."""
 
 from functools import partial
 from typing import Any
@@ -9,6 +9,7 @@ import mrf
 from baselines.denoisers import bm3d
 from benchmarks.mixing import SIGMAS
 from benchmarks.subjects import (
+    DEFAULT,
     LARGE,
     MEDIUM,
     MODELS,
@@ -16,11 +17,13 @@ from benchmarks.subjects import (
     Rows,
     add_noise,
     describe,
-    model,
-    psnr,
     scene,
     timed,
 )
+from mrf.evaluation import psnr
+
+# A call is repeated for this long, and its median time is taken.
+_SECONDS = 4
 
 
 def _cases() -> list[tuple[str, tuple[int, int], int, Any, int]]:
@@ -33,8 +36,11 @@ def _cases() -> list[tuple[str, tuple[int, int], int, Any, int]]:
             (name, MEDIUM, 25, "fast", 1),
             (name, MEDIUM, 25, "fast", 2),
             (name, LARGE, 25, "fast", 2),
+            (name, MEDIUM, 25, "paper", 1),
         ]
-    return cases + [(name, MEDIUM, 25, "paper", 1) for name in MODELS[:2]]
+    others = [name for name in mrf.shipped_models() if name not in MODELS]
+    cases += [(name, MEDIUM, 25, "standard", 1) for name in others]
+    return [*cases, (DEFAULT, LARGE, 25, "standard", 2)]
 
 
 def measure() -> Rows:
@@ -42,11 +48,9 @@ def measure() -> Rows:
     rows = []
     for name, shape, sigma, quality, threads in _cases():
         clean = scene(shape)
-        restore = partial(
-            mrf.posterior, sigma=sigma, model=model(name), quality=quality, threads=threads
-        )
+        restore = partial(mrf.posterior, sigma=sigma, model=name, quality=quality, threads=threads)
         restore(add_noise(scene(SMALL), sigma), quality="fast")
-        seconds, result = timed(partial(restore, add_noise(clean, sigma)), at_least=2)
+        seconds, result = timed(partial(restore, add_noise(clean, sigma)), _SECONDS)
         rows.append(
             {
                 "method": name,
@@ -60,9 +64,8 @@ def measure() -> Rows:
         )
     for shape, sigma in [(SMALL, 25), *((MEDIUM, sigma) for sigma in SIGMAS)]:
         clean = scene(shape)
-        seconds, estimate = timed(
-            partial(bm3d, add_noise(clean, sigma).astype(float), sigma), at_least=2
-        )
+        noisy = add_noise(clean, sigma).astype(float)
+        seconds, estimate = timed(partial(bm3d, noisy, sigma), _SECONDS)
         rows.append(
             {"method": "bm3d", "size": describe(shape), "sigma": sigma, "threads": 1}
             | {"seconds": seconds, "psnr": psnr(clean, estimate)}

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 import mrf
-from benchmarks.subjects import MEDIUM, MODELS, Rows, add_noise, model, scene
+from benchmarks.subjects import MEDIUM, MODELS, Rows, add_noise, scene
 from mrf.sampling import GibbsSampler, TileSolver
 from mrf.sampling.observations import Pixelwise
 
@@ -25,13 +25,13 @@ def measure() -> Rows:
             crops = np.tile(windows[60::150, 30::120].reshape(8, _SIDE, _SIDE), (2, 1, 1))
             start = [
                 mrf.posterior(
-                    crop, sigma, model=model(name), quality="fast", samples=1, seed=i
+                    crop, sigma, model=mrf.load(name), quality="fast", samples=1, seed=i
                 ).samples[0]
                 for i, crop in enumerate(crops)
             ]
             solver, rng = TileSolver(1, (_SIDE, _SIDE), relaxation=0), np.random.default_rng(0)
             sampler = GibbsSampler(
-                model(name),
+                mrf.load(name),
                 start,
                 rng,
                 Pixelwise(crops.astype(np.float32), sigma**-2),

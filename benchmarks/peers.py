@@ -16,19 +16,20 @@ from benchmarks.subjects import (
     Rows,
     add_noise,
     describe,
-    model,
     scene,
     timed,
 )
 from benchmarks.textbook import TextbookSampler
+from mrf.model.base import Field
 
 
 def _problem(
     name: str, shape: tuple[int, int], sigma: int
-) -> tuple[mrf.FieldOfExperts, NDArray[Any], NDArray[Any], int]:
-    noisy = add_noise(scene(shape), sigma)
-    start = mrf.posterior(noisy, sigma, model=model(name), quality="fast", samples=1).samples[0]
-    return model(name), start, noisy, sigma
+) -> tuple[Field, NDArray[Any], NDArray[Any], int]:
+    field = mrf.load(name)
+    noisy = add_noise(scene(shape), sigma)[*(slice(side - side % field.stride) for side in shape)]
+    start = mrf.posterior(noisy, sigma, model=field, quality="fast", samples=1).samples[0]
+    return field, start, noisy, sigma
 
 
 def measure() -> Rows:

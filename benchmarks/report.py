@@ -10,8 +10,9 @@ from pathlib import Path
 import pandas as pd
 from matplotlib.figure import Figure
 
-from benchmarks.comparison import PEERS, Tables, checks, equal_error
+from benchmarks.comparison import PEERS, Tables, against_bm3d, convergence, equal_error
 from benchmarks.subjects import MEDIUM, MODELS, describe
+from benchmarks.targets import checks
 from mrf.plots import save_figure
 from mrf.plots.style import INK, SERIES, WIDTH, styled
 from mrf.simd.vectors import LANES
@@ -50,7 +51,7 @@ def _plot(tables: Tables) -> Figure:
     races = equal_error(tables).query(here).sort_values("seconds")
     bm3d = tables["denoising"].query(f"{here} and method == 'bm3d'")
     figure = Figure(figsize=(WIDTH, 2.8))
-    for axes, name in zip(figure.subplots(1, 2, sharex=True, sharey=True), MODELS, strict=False):
+    for axes, name in zip(figure.subplots(1, 3, sharex=True, sharey=True), MODELS, strict=True):
         runs = races[races.model == name]
         for (label, column), colour in zip(
             ({"mrf-priors": "seconds"} | PEERS).items(), SERIES, strict=False
@@ -85,6 +86,27 @@ def write_report(tables: Tables, folder: Path) -> None:
             "Targets",
             checks(tables),
             {"check": "Check", "measured": "Measured", "target": "Target", "met": "Met"},
+        ),
+        _section(
+            "The default model beside bm3d: the 68 photographs, σ = 25, one core",
+            against_bm3d(tables),
+            {"method": "Method or quality", "psnr": "PSNR (dB)", "lead": "Lead over bm3d (dB)"}
+            | {"lead_low": "95% interval from", "lead_high": "to", "loss": "Under the limit (dB)"}
+            | {"std_ratio": "Std over a long run's", "sweeps": "Sweeps", "seconds": "Seconds"}
+            | {"time_ratio": "Over bm3d's"},
+        ),
+        _section(
+            "Convergence of the default model",
+            convergence(tables),
+            {"kind": "Images", "images": "Number", "quality": "Quality", "sigma": "σ"}
+            | {"sweeps": "Sweeps", "converged": "Share converged", "coverage": "Their coverage"},
+        ),
+        _section(
+            "What each quality loses, in dB",
+            tables["accuracy"],
+            {"model": "Model", "quality": "Quality", "loss_db": "Expected loss"}
+            | {"loss_error": "Standard error", "change_db": "Loss on these crops"}
+            | {"change_error": "Its standard error", "std_ratio": "Std over the oracle's"},
         ),
         _section(
             "Speed-up at equal Monte Carlo error, on one core",
@@ -130,6 +152,7 @@ def write_report(tables: Tables, folder: Path) -> None:
                 "sample_s": "`mrf.sample`, one image (s)",
                 "update_ms_1": "Update of 64 chains (ms)",
                 "update_ms_2": "On two threads (ms)",
+                "gradient_ms": "`energy_gradient`, 96×96 (ms)",
             },
         ),
         _section(

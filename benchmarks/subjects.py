@@ -2,20 +2,29 @@
 
 import time
 from collections.abc import Callable
-from functools import cache
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from skimage import data
 
-import mrf
 from mrf.images import to_grey
-from mrf.model import load_experts
+from mrf.levels import Levels
+from mrf.model.base import Field
+from mrf.qualities import Schedule
+from mrf.restoration.averaging import Averages, average_chains
+from mrf.restoration.inputs import read_pixels
+from mrf.restoration.problem import posterior_samplers
+from mrf.restoration.scene import build_scene
+from mrf.sampling import TileSolver
+from mrf.sampling.solver import Solver
 
 SMALL, MEDIUM, LARGE, HUGE = (64, 64), (321, 481), (1632, 2448), (4000, 6000)
-MODELS = ["3×3×8", "5×5×16", "7×7×24"]
+DEFAULT = "best"
+#: The shipped models that are set against the other samplers.
+MODELS = [DEFAULT, "pcd-5x5-16", "pcd-3x3-8"]
+SIGMA = 25
 
 Rows = list[dict[str, Any]]
 
@@ -26,11 +35,13 @@ def photographs() -> list[NDArray[np.uint8]]:
     return [to_grey(load()) for load in (data.coffee, data.astronaut, data.chelsea, data.rocket)]
 
 
-def scene(shape: tuple[int, int]) -> NDArray[np.uint8]:
+def scene(shape: tuple[int, int], colour: bool = False) -> NDArray[np.uint8]:
     """Return a crop of one photograph, mirrored as often as it takes to fill `shape`."""
-    crop = photographs()[0][40:, 60:] if shape != SMALL else photographs()[0][200:, 300:]
+    photograph = data.coffee() if colour else photographs()[0]
+    crop = photograph[40:, 60:] if shape != SMALL else photograph[200:, 300:]
     crop = crop[: min(shape[0], MEDIUM[0]), : min(shape[1], MEDIUM[1])]
-    return np.pad(crop, [(0, shape[0] - crop.shape[0]), (0, shape[1] - crop.shape[1])], "symmetric")
+    lacking = [(0, side - have) for side, have in zip(shape, crop.shape[:2], strict=True)]
+    return np.pad(crop, lacking + [(0, 0)] * colour, "symmetric")
 
 
 def add_noise(clean: NDArray[Any], sigma: float) -> NDArray[np.uint8]:
@@ -39,28 +50,25 @@ def add_noise(clean: NDArray[Any], sigma: float) -> NDArray[np.uint8]:
     return (clean + sigma * noise).round().clip(0, 255).astype(np.uint8)
 
 
-def psnr(clean: NDArray[Any], estimate: NDArray[Any]) -> float:
-    """Return the PSNR in dB."""
-    return float(
-        10 * np.log10(255**2 / np.mean((estimate.clip(0, 255) - clean.astype(float)) ** 2))
-    )
-
-
 def describe(shape: tuple[int, int]) -> str:
     """Return a shape as width × height."""
     return f"{shape[1]}×{shape[0]}"
 
 
-@cache
-def model(name: str) -> mrf.FieldOfExperts:
-    """Return one of `MODELS`. None of 7×7 is shipped, so that one is trained briefly."""
-    if name != "7×7×24":
-        return load_experts({"3×3×8": "pcd-3x3-8", "5×5×16": "pcd-5x5-16"}[name])
-    path = Path("results/benchmark-7x7-24.json")
-    if not path.exists():
-        path.parent.mkdir(exist_ok=True)
-        mrf.train([data.camera(), *photographs()[1:]], size=7, count=24, updates=600).save(path)
-    return load_experts(path)
+def long_run(
+    prior: Field,
+    noisy: NDArray[Any],
+    burn_in: int,
+    sweeps: int,
+    seed: int,
+    solver: Callable[[], Solver] | None = None,
+) -> Averages:
+    """Denoise at `SIGMA` under the plain Gaussian likelihood, with so many sweeps of two chains."""
+    seen = build_scene(read_pixels(noisy), np.array([float(SIGMA)]), Levels(0, 255))
+    solver = solver or partial(TileSolver, 1, prior.TILE, wide_tile=prior.WIDE_TILE)
+    rng = np.random.default_rng(seed)
+    samplers, frame = posterior_samplers(prior, seen, None, None, rng, solver)
+    return average_chains(samplers, frame, Schedule(1e-9, burn_in, sweeps), threads=2)
 
 
 def timed(

@@ -1,21 +1,25 @@
 """The parts of training, and the kernel's share of this core's matrix-product rate."""
 
+from dataclasses import fields
 from functools import partial
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import mrf
-from benchmarks.subjects import MEDIUM, MODELS, Rows, add_noise, model, photographs, scene, timed
+from benchmarks.subjects import MODELS, Rows, add_noise, photographs, scene, timed
 from benchmarks.textbook import TextbookSampler
 from mrf.learning import Settings
 from mrf.learning.data import TrainingSet
 from mrf.learning.expert_trainer import ExpertTrainer
+from mrf.learning.gate_trainer import GateTrainer
+from mrf.model.base import Field
 from mrf.sampling import GibbsSampler, TileSolver
 from mrf.sampling.observations import Pixelwise
 from mrf.sampling.prior import prior_solver
 
 _CHAINS = 64
+_SETTINGS = {setting.name for setting in fields(Settings)}
 
 
 def _sgemm_rate() -> float:
@@ -23,19 +27,25 @@ def _sgemm_rate() -> float:
     return 2 * len(matrix) ** 3 / timed(lambda: matrix @ matrix, at_least=1)[0]
 
 
-def _kernel_rate(field: mrf.FieldOfExperts) -> float:
+def _kernel_rate(field: Field) -> float:
     """Return the flops a second of the linear algebra alone, without padding or exponentials."""
-    noisy, solver = add_noise(scene(MEDIUM), 25).astype(np.float32), TileSolver(1)
+    noisy, solver = add_noise(scene((320, 480)), 25).astype(np.float32), TileSolver(1, field.TILE)
     start = np.tile(noisy, (2, 1, 1))
     sampler = GibbsSampler(
         field, start, np.random.default_rng(0), Pixelwise(noisy, 25**-2), "toroidal", solver
     )
     drift = np.zeros_like(sampler.images)
     sampler.sweep(drift)
-    area, bandwidth = field.size**2, (field.size - 1) * (solver.tile[1] + 1)
-    responses = field.count * area
-    tile = responses + field.count * area * (area + 1) / 2 + bandwidth**2 / 2 + 3 * bandwidth
-    products = responses * drift.size + tile * np.count_nonzero(drift)
+    area, share = field.size**2, field.stride**-2
+    bandwidth = field.overlap * (solver.tile[1] + field.stride)
+    # Products for each pixel, and for each that moves.
+    everywhere, moving = field.count * area * share, bandwidth**2 / 2 + 3 * bandwidth
+    moving += everywhere
+    if isinstance(field, mrf.GatedField):
+        everywhere += field.count * field.states * share
+    else:
+        moving += field.count * area * (area + 1) / 2
+    products = everywhere * drift.size + moving * np.count_nonzero(drift)
     return 2 * products / timed(sampler.sweep, at_least=1)[0]
 
 
@@ -45,8 +55,9 @@ def measure() -> Rows:
     with threadpool_limits(1):
         sgemm = _sgemm_rate()
         for name in MODELS:
-            field = model(name)
+            field = mrf.load(name)
             images = mrf.sample(field, (48, 48), _CHAINS, sweeps=20)
+            gradient = partial(field.energy_gradient, scene((96, 96)))
             sampler = GibbsSampler(
                 field, images, np.random.default_rng(0), boundary="toroidal", solver=prior_solver(1)
             )
@@ -56,10 +67,13 @@ def measure() -> Rows:
                 "textbook_ms": 1000 * timed(textbook.sweep, at_least=1)[0],
                 "sweep_ms": 1000 * timed(sampler.sweep, at_least=1)[0] / _CHAINS,
                 "sample_s": timed(partial(mrf.sample, field, (48, 48), threads=1))[0],
+                "gradient_ms": 1000 * timed(gradient, at_least=1)[0],
             }
+            recipe = {key: value for key, value in field.settings.items() if key in _SETTINGS}
+            settings = Settings(**recipe | {"chains": _CHAINS})
             for threads in (1, 2):
-                settings = Settings(size=field.size, count=field.count, chains=_CHAINS)
-                trainer = ExpertTrainer(TrainingSet(photographs()), settings, None, threads)
+                kind = GateTrainer if settings.states else ExpertTrainer
+                trainer = kind(TrainingSet(photographs()), settings, None, threads)
                 row[f"update_ms_{threads}"] = 1000 * timed(trainer.update, at_least=2)[0]
             rows.append(
                 row | {"kernel_gflops": _kernel_rate(field) / 1e9, "sgemm_gflops": sgemm / 1e9}

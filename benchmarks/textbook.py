@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sksparse.cholmod import analyze
 
-from mrf.model import EPSILON, Boundary, FieldOfExperts
+from mrf.model import EPSILON, Boundary
+from mrf.model.base import Field
 from mrf.sampling.exact import filter_matrix
 
 
@@ -16,7 +17,7 @@ class TextbookSampler:
 
     def __init__(
         self,
-        model: FieldOfExperts,
+        model: Field,
         start: NDArray[Any],
         noisy: NDArray[Any],
         sigma: float,
@@ -25,7 +26,7 @@ class TextbookSampler:
         self.model, self.rng = model, np.random.default_rng(0)
         self.x, self.pull = start.astype(float).ravel(), noisy.ravel() / sigma**2
         self.diagonal = sigma**-2 + EPSILON
-        self.filters = filter_matrix(model.filters, start.shape, boundary)
+        self.filters = filter_matrix(model.filters, start.shape, boundary, model.stride)
         self.transposed = self.filters.T.tocsr()
         self.weighted = self.filters.copy()
         # CHOLMOD tries minimum degree and nested dissection, and keeps the better.

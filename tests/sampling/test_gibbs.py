@@ -197,3 +197,16 @@ def test_result_does_not_depend_on_threads(random_model, photograph):
             sampler.sweep()
         results.append(sampler.images)
     np.testing.assert_array_equal(*results)
+
+
+def test_many_threads_all_have_work(monkeypatch):
+    """A photograph's sweep has a task for each of the 16 threads that 32 cores give a chain."""
+    counts = []
+    monkeypatch.setattr("mrf.sampling.tiled.run_tasks", lambda _, count, __: counts.append(count))
+    model, image = mrf.load("best"), np.zeros((1, 340, 500))
+    sampler = GibbsSampler(
+        model, image, np.random.default_rng(0), solver=TileSolver(16, model.TILE)
+    )
+    sampler.sweep()
+    sampler.sweep()
+    assert min(counts) >= 16

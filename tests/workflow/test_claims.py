@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mrf.evaluation.intervals import Estimate
 from mrf.statistics import BINS
 from mrf_workflow.paper.claims.evidence import FIGURE_6, Evidence
 from mrf_workflow.paper.claims.listing import CLAIMS, LARGE, MEDIUM, OLD
 from mrf_workflow.paper.claims.verdicts import judge_claims
 from mrf_workflow.paper.published import TABLE_1
-from mrf_workflow.shared.reporting.intervals import Estimate
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 from mrf_workflow.shared.reporting.verdicts import verdict
 

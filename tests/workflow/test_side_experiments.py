@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mrf.evaluation.intervals import gap_over_seeds
 from mrf_workflow.paper.ablation.measures import distinct_filters
 from mrf_workflow.paper.border import memory
 from mrf_workflow.paper.calibration import calibrate
 from mrf_workflow.shared.data.published_models import read_gao_roth, read_schmidt
-from mrf_workflow.shared.reporting.intervals import gap_over_seeds
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 
 

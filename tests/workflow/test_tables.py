@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from mrf.evaluation import noisy_image, psnr
 from mrf.learning import DivergedError
 from mrf_workflow.paper import table1
 from mrf_workflow.paper.ablation import denoising as denoise_variant
@@ -12,8 +13,6 @@ from mrf_workflow.paper.ablation import tables as ablation
 from mrf_workflow.paper.ablation import variants
 from mrf_workflow.paper.ablation.measures import measure
 from mrf_workflow.shared.data.archives import write_images
-from mrf_workflow.shared.denoising.noise import noisy_image
-from mrf_workflow.shared.denoising.scores import psnr
 from mrf_workflow.shared.reporting import typeset
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 

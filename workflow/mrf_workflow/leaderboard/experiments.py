@@ -5,22 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 import mrf
+from mrf.evaluation import Degradation, coverage, damage, image_seed, noisy_image, psnr
 from mrf.qualities import Quality
-from mrf_workflow.leaderboard import classical, damage
+from mrf_workflow.leaderboard import classical
 from mrf_workflow.shared.data.archives import read_images
-from mrf_workflow.shared.denoising.noise import image_seed, noisy_image
-from mrf_workflow.shared.denoising.scores import psnr
 from mrf_workflow.shared.reporting.sheets import write_csv
 
 COLUMNS = ["experiment", "case", "method", "image", "measure", "value"]
-
-#: A Gaussian has 90% of its mass within this many standard deviations of its mean.
-NINETY_PERCENT = 1.645
 
 BLUR_NOISE = 2.0
 
@@ -49,11 +44,6 @@ def run_task(
     write_csv(pd.DataFrame(rows, columns=COLUMNS), results)
 
 
-def coverage(clean: Image, mean: Image, std: Image) -> float:
-    """Return the share of true pixels inside their 90% intervals."""
-    return float(np.mean(np.abs(clean - mean) <= NINETY_PERCENT * std))
-
-
 def _denoising(restore: Restore, clean: Image, name: str) -> Results:
     for sigma in (15, 25):
         case, noisy = f"sigma {sigma}", noisy_image(clean, name, sigma, "8bit")
@@ -70,9 +60,11 @@ def _denoising(restore: Restore, clean: Image, name: str) -> Results:
 
 
 def _inpainting(restore: Restore, clean: Image, name: str) -> Results:
-    for case, draw in (("strokes", damage.stroke_mask), ("70% missing", damage.scattered_mask)):
-        mask = draw(clean.shape, np.random.default_rng(image_seed(name)))
-        damaged = np.where(mask, 0, clean)
+    for case, missing in (("strokes", "strokes"), ("70% missing", 0.7)):
+        _, damaged, facts = Degradation(missing=missing, rounded=True).apply(
+            clean, image_seed(name)
+        )
+        mask = facts["mask"]
         result = restore(damaged, mask=mask)
         share = coverage(clean[mask], result.mean[mask], result.std[mask])
         yield "coverage", f"inpainting, {case}", "mrf", "coverage", share
@@ -87,8 +79,8 @@ def _deblurring(restore: Restore, scene: Image, name: str) -> Results:
         ("gaussian", damage.gaussian_kernel()),
         ("motion", damage.motion_kernel()),
     ):
-        clean, blurred = damage.blur(scene, kernel)
-        observed = noisy_image(blurred, name, BLUR_NOISE, "8bit")
+        blur = Degradation(kernel, sigma=BLUR_NOISE, rounded=True)
+        clean, observed, _ = blur.apply(scene, image_seed(name))
         result = restore(observed, BLUR_NOISE, kernel=kernel)
         share = coverage(clean, result.mean, result.std)
         yield "coverage", f"deblurring, {case}", "mrf", "coverage", share

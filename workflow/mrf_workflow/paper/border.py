@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import mrf
+from mrf.evaluation.intervals import PERCENTILES, Estimate
 from mrf.model.batches import Boundary
-from mrf_workflow.shared.reporting.intervals import PERCENTILES, Estimate, gap_text
 from mrf_workflow.shared.reporting.sheets import write_csv
-from mrf_workflow.shared.reporting.typeset import write_tables
+from mrf_workflow.shared.reporting.typeset import gap_text, write_tables
 from mrf_workflow.shared.statistics.prior_samples import starting_patches
 
 BOUNDARIES: tuple[Boundary, Boundary] = ("fixed", "toroidal")

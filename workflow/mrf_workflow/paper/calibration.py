@@ -11,15 +11,15 @@ from typing import Any
 
 import pandas as pd
 
+from mrf.evaluation.intervals import paired_gap
 from mrf_workflow.paper.published import SIGMA, TABLE_1
 from mrf_workflow.shared.data.archives import read_images, write_images
 from mrf_workflow.shared.denoising.noise import add_noise
 from mrf_workflow.shared.denoising.scores import score_images
 from mrf_workflow.shared.denoising.with_function import denoise
 from mrf_workflow.shared.planning.photographs import choose
-from mrf_workflow.shared.reporting.intervals import gap_text, paired_gap
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
-from mrf_workflow.shared.reporting.typeset import number, write_tables
+from mrf_workflow.shared.reporting.typeset import gap_text, number, write_tables
 
 
 def choose_images(train: Path, photographs: Path, noisy: Path, count: int) -> None:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mrf import plots
+from mrf.evaluation import psnr, ssim
 from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.shared.denoising.per_image import psnr_table
-from mrf_workflow.shared.denoising.scores import psnr, ssim
 from mrf_workflow.shared.reporting.declarations import Plot, preferred
 
 if TYPE_CHECKING:

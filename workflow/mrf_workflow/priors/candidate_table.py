@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from mrf_workflow.shared.reporting.intervals import gap_text, paired_gap
+from mrf.evaluation.intervals import paired_gap
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
-from mrf_workflow.shared.reporting.typeset import number, write_tables
+from mrf_workflow.shared.reporting.typeset import gap_text, number, write_tables
 
 
 def tabulate(

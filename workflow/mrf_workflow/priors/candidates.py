@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 import mrf
+from mrf.evaluation import noisy_image, psnr
 from mrf.qualities import Quality
 from mrf_workflow.shared.data.archives import read_images
-from mrf_workflow.shared.denoising.noise import noisy_image
-from mrf_workflow.shared.denoising.scores import psnr
 from mrf_workflow.shared.reporting.sheets import write_csv
 from mrf_workflow.shared.train import train_model
 

@@ -8,9 +8,8 @@ import pandas as pd
 from mrf_workflow.paper.published import LATER_METHODS
 from mrf_workflow.paper.table1 import GAP, summarise
 from mrf_workflow.shared.denoising.scores import psnr_without_monte_carlo_error
-from mrf_workflow.shared.reporting.intervals import gap_text
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
-from mrf_workflow.shared.reporting.typeset import Row, number, write_tables
+from mrf_workflow.shared.reporting.typeset import Row, gap_text, number, write_tables
 from mrf_workflow.shared.statistics.divergences import FLOOR_MODEL
 
 _COLUMNS = ["protocol", "sigma", "method", "images", "psnr", "ssim", "cpu_seconds", *GAP]

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mrf.evaluation.intervals import paired_gap
 from mrf_workflow.chapter.causal.rates import MARGIN
-from mrf_workflow.shared.reporting.intervals import gap_text, paired_gap
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
-from mrf_workflow.shared.reporting.typeset import number, write_tables
+from mrf_workflow.shared.reporting.typeset import gap_text, number, write_tables
 
 #: In bits a pixel. A model whose two estimates are further apart is not ranked.
 AGREEMENT = 0.02

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mrf.evaluation.intervals import Estimate, gap_over_seeds
 from mrf_workflow.shared.denoising.scores import score_images
-from mrf_workflow.shared.reporting.intervals import Estimate, gap_over_seeds, gap_text
 from mrf_workflow.shared.reporting.sheets import write_csv
-from mrf_workflow.shared.reporting.typeset import Row, number, write_tables
+from mrf_workflow.shared.reporting.typeset import Row, gap_text, number, write_tables
 
 #: What is measured once for a seed's model, and repeated in the rows of its images.
 MEASURES = [

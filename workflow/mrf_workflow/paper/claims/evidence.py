@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from mrf.evaluation.intervals import Estimate, paired_gap, reflected
 from mrf.statistics import INACTIVE_BELOW, GenericStatistics, kl_divergence
 from mrf_workflow.paper.ablation import tables
 from mrf_workflow.paper.published import SIGMA
-from mrf_workflow.shared.reporting.intervals import Estimate, paired_gap, reflected
 from mrf_workflow.shared.reporting.sheets import read_csv
 from mrf_workflow.shared.statistics.convergence import diagnose
 from mrf_workflow.shared.statistics.histograms import TRAIN, natural_statistics, read_histograms

@@ -6,9 +6,9 @@ Do not change a tolerance to change a verdict. docs/statistics.md says how they 
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from mrf.evaluation.intervals import Estimate
 from mrf_workflow.paper.claims.evidence import DERIVATIVES, FIGURE_6, Evidence
 from mrf_workflow.paper.published import TABLE_1
-from mrf_workflow.shared.reporting.intervals import Estimate
 from mrf_workflow.shared.reporting.verdicts import Relation
 
 OLD, FIXED, SMALL, MEDIUM, LARGE = MRFS = (

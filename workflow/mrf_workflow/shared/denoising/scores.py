@@ -1,38 +1,16 @@
-"""PSNR and SSIM as the protocol takes them: of the whole estimate, clipped to 0-255."""
+"""Score what the denoisers wrote."""
 
 import json
 import logging
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from skimage.metrics import structural_similarity
 
+from mrf.evaluation import psnr, ssim
 from mrf_workflow.shared.data.archives import read_images
 from mrf_workflow.shared.reporting.sheets import write_csv
-
-
-def psnr(clean: NDArray[Any], estimate: NDArray[Any]) -> float:
-    """Return the peak signal-to-noise ratio in dB."""
-    error = np.mean((estimate.astype(float).clip(0, 255) - clean) ** 2)
-    return float(10 * np.log10(255**2 / error)) if error else np.inf
-
-
-def ssim(clean: NDArray[Any], estimate: NDArray[Any]) -> float:
-    """Return the structural similarity of grey images, with the settings of Wang et al. (2004)."""
-    # scikit-image 0.27 announces, at every call, a successor that it does not yet offer.
-    with warnings.catch_warnings(action="ignore", category=PendingDeprecationWarning):
-        return structural_similarity(
-            clean.astype(float),
-            estimate.astype(float).clip(0, 255),
-            gaussian_weights=True,
-            sigma=1.5,
-            use_sample_covariance=False,
-            data_range=255,
-        )
 
 
 def psnr_without_monte_carlo_error(scores: pd.DataFrame) -> pd.Series:

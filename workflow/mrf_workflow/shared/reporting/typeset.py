@@ -37,6 +37,12 @@ def number(value: Any, digits: int, signed: bool = False) -> str:
     return "" if pd.isna(value) else f"{value:{'+' * signed}z.{digits}f}".replace("-", "−")
 
 
+def gap_text(*gap: float | None, digits: int = 2, signed: bool = True) -> str:
+    """Format an `Estimate`."""
+    mean, low, high = (number(value, digits, signed) for value in gap)
+    return f"{mean} ({low}, {high})" if low else mean
+
+
 def markdown(header: Row, rows: Sequence[Row], caption: str) -> str:
     """Return the caption and the table. Columns of numbers are set flush right."""
 

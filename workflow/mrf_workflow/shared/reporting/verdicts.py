@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from mrf_workflow.shared.reporting.intervals import Estimate
+from mrf.evaluation.intervals import Estimate
 
 Relation = Literal["within", "at least", "below", "above"]
 

@@ -6,8 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
-from mrf_workflow.shared.reporting.typeset import number
-
 # 10,000 resamples, in memory that suits any number of images.
 _ROUNDS, _AT_ONCE = 100, 100
 PERCENTILES = 2.5, 97.5
@@ -58,9 +56,3 @@ def reflected(values: ArrayLike) -> Estimate:
     value, *resamples = np.asarray(values, float)
     high, low = 2 * value - np.percentile(resamples, PERCENTILES)
     return Estimate(float(value), float(low), float(high))
-
-
-def gap_text(*gap: float | None, digits: int = 2, signed: bool = True) -> str:
-    """Format an `Estimate`."""
-    mean, low, high = (number(value, digits, signed) for value in gap)
-    return f"{mean} ({low}, {high})" if low else mean
