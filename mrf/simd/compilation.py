@@ -23,6 +23,8 @@ _jit = partial(
 
 #: For functions that only kernels call. They are compiled as part of their caller.
 subroutine, inline = _jit(), _jit(forceinline=True)
+#: For a subroutine that makes an array.
+allocator = _jit(_nrt=True)
 
 
 def _source_digest(module: str) -> str:

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 from numba import boolean, float32, float64, intp
 
-from mrf.simd.compilation import inline, kernel, subroutine
+from mrf.simd.compilation import allocator, inline, kernel, subroutine
 from mrf.simd.functions import exp2, log
 from mrf.simd.products import block_product
 from mrf.simd.vectors import (
@@ -43,7 +43,7 @@ _assign = block_product(BLOCK, BLOCK, "=")
 _add = block_product(BLOCK, BLOCK, "+=")
 
 
-@subroutine
+@allocator
 def _zeros(count: int) -> Any:
     buffer = np.zeros((count + 1) * LANES, np.float32)
     start = -np.intp(buffer.ctypes.data) % (4 * LANES) // 4
