@@ -16,8 +16,8 @@ from baselines.densities.patches import side_of
 #: The mixture of the reference run, which `make reference` copies here.
 SHIPPED_MIXTURE = Path(__file__).with_name("mixture.npz")
 
-#: The weight β of the patches in each round, times σ².
-BETAS = (1, 4, 8, 16, 32)
+#: The weight β of the patches in each round, times σ². Without the last two, it has not settled.
+BETAS = (1, 4, 8, 16, 32, 64, 128)
 
 # Patches are filtered this many at a time, so memory does not grow with their number.
 _STRIP_PATCHES = 16384
