@@ -1,6 +1,6 @@
 """The parts of training, and the kernel's share of this core's matrix-product rate."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 
 import numpy as np
@@ -70,7 +70,7 @@ def measure() -> Rows:
                 "gradient_ms": 1000 * timed(gradient, at_least=1)[0],
             }
             recipe = {key: value for key, value in field.settings.items() if key in _SETTINGS}
-            settings = Settings(**recipe | {"chains": _CHAINS})
+            settings = replace(Settings(**recipe), chains=_CHAINS)
             for threads in (1, 2):
                 kind = GateTrainer if settings.states else ExpertTrainer
                 trainer = kind(TrainingSet(photographs()), settings, None, threads)

@@ -40,6 +40,13 @@ ablation:
   seeds: [0]
   quality: fast
 
+leaderboard:
+  datasets:
+    photographs: {source: scikit-image, crop: 96}
+  tuning: {images: 2, crop: 64}
+  grid:
+    - {datasets: [photographs], tasks: [gaussian-25], methods: [mrf-fast, non-local-means]}
+
 restoration:
   model: pcd-3x3-8
   images: [astronaut]

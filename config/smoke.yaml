@@ -54,6 +54,13 @@ restoration:
   images: [astronaut]
   quality: fast
 
+leaderboard:
+  datasets:
+    grey: {source: scikit-image, only: 2, crop: 40}
+  tuning: {images: 1, crop: 40}
+  grid:
+    - {datasets: [grey], tasks: [gaussian-25], methods: [mrf-fast, total-variation]}
+
 statistics:
   models: [schmidt-2010]
   groups: 1

@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+import scipy  # It loads its slow parts, such as scipy.signal, only on use.
 from numpy.typing import NDArray
-from scipy import ndimage, optimize, signal
+from scipy import ndimage
 
 from mrf.errors import InputError
 
@@ -28,7 +29,7 @@ def stroke_mask(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.
 
 def gaussian_kernel() -> NDArray[np.float64]:
     """Return a Gaussian blur with a standard deviation of 1.6 pixels."""
-    profile = signal.windows.gaussian(KERNEL_SIZE, 1.6)
+    profile = scipy.signal.windows.gaussian(KERNEL_SIZE, 1.6)
     return np.outer(profile, profile) / profile.sum() ** 2
 
 
@@ -50,10 +51,10 @@ def correlating_kernel(correlation: float) -> NDArray[np.float64]:
         raise InputError(f"the correlation must be above 0 and at most 0.9, not {correlation}")
 
     def profile(width: float) -> NDArray[np.float64]:
-        taps = signal.windows.gaussian(KERNEL_SIZE, width)
+        taps = scipy.signal.windows.gaussian(KERNEL_SIZE, width)
         return taps / np.linalg.norm(taps)
 
-    width = optimize.brentq(lambda w: profile(w)[1:] @ profile(w)[:-1] - correlation, 0.01, 3)
+    width = scipy.optimize.brentq(lambda w: profile(w)[1:] @ profile(w)[:-1] - correlation, 0.01, 3)
     return np.outer(profile(width), profile(width))
 
 
@@ -65,16 +66,20 @@ def bayer_filter(shape: tuple[int, ...], pattern: str) -> NDArray[np.bool_]:
     return cell[np.arange(shape[0]) % 2][:, np.arange(shape[1]) % 2]
 
 
+def shrinking_taps(factor: int) -> NDArray[np.float64]:
+    """Return Keys's cubic, widened by `factor`, about the centre of a block of that side."""
+    distance = np.abs(np.arange(-2 * factor, 3 * factor) - (factor - 1) / 2) / factor
+    near, far = np.polyval([1.5, -2.5, 0, 1], distance), np.polyval([-0.5, 2.5, -4, 2], distance)
+    return np.select([distance <= 1, distance < 2], [near, far]) / factor
+
+
 def shrink(image: NDArray[Any], factor: int) -> NDArray[np.float64]:
-    """Shrink with Keys's cubic, widened by `factor`, over a mirrored border.
+    """Shrink with `shrinking_taps`, over a mirrored border.
 
     That is Matlab's `imresize`, with which the upscaling benchmarks were made. The image's sides
     must be multiples of `factor`.
     """
-    offsets = np.arange(-2 * factor, 3 * factor)
-    distance = np.abs(offsets - (factor - 1) / 2) / factor
-    near, far = np.polyval([1.5, -2.5, 0, 1], distance), np.polyval([-0.5, 2.5, -4, 2], distance)
-    taps = np.select([distance <= 1, distance < 2], [near, far]) / factor
+    taps = shrinking_taps(factor)
     for axis in 0, 1:
         origin = 2 * factor - taps.size // 2
         smooth = ndimage.correlate1d(image, taps, axis, float, "reflect", origin=origin)

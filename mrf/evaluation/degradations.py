@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import scipy  # It loads its slow parts, such as scipy.signal, only on use.
 from numpy.typing import NDArray
-from scipy import ndimage, signal
+from scipy import ndimage
 
 from mrf.errors import InputError
 from mrf.evaluation import damage
@@ -67,19 +68,22 @@ class Degradation:
         """Damage an (H, W) or (H, W, 3) image. One seed gives one result."""
         rng = np.random.default_rng(seed)
         clean, image, facts = self._seen(np.asarray(clean))
+        if variance := self.gain * max(image.mean(), 0) + self.sigma**2:
+            facts["sigma"] = float(np.sqrt(variance))
         if self.gain:
             image = self.gain * rng.poisson(np.maximum(image, 0) / self.gain)
-            facts["gain"] = self.gain
+            facts |= {"gain": self.gain, "read_variance": self.sigma**2}
         if self.sigma:
-            noise, facts["sigma"] = rng.standard_normal(image.shape), self.sigma
+            noise = rng.standard_normal(image.shape)
             if self.correlation:
                 facts["noise_kernel"] = damage.correlating_kernel(self.correlation)
                 noise = ndimage.convolve(noise, facts["noise_kernel"], mode="wrap", axes=(0, 1))
             image = image + self.sigma * noise
         if self.missing:
-            shape = image.shape[:2]
-            strokes = self.missing == "strokes"
-            mask = damage.stroke_mask(shape, rng) if strokes else rng.random(shape) < self.missing
+            shape, share = image.shape[:2], self.missing
+            mask = (
+                damage.stroke_mask(shape, rng) if share == "strokes" else rng.random(shape) < share
+            )
             image, facts["mask"] = image.copy(), mask
             image[mask] = 0
         observed = image.round().clip(0, 255).astype(np.uint8) if self.rounded else image
@@ -116,7 +120,7 @@ def _blurred(
         slice(k // 2, n - k // 2) for k, n in zip(kernel.shape, scene.shape, strict=False)
     )
     taps = kernel.reshape(kernel.shape + (1,) * (scene.ndim - 2))
-    return scene[inner], signal.convolve(scene.astype(float), taps, "valid", "direct")
+    return scene[inner], scipy.signal.convolve(scene.astype(float), taps, "valid", "direct")
 
 
 def image_seed(name: str) -> int:

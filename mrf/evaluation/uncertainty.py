@@ -48,7 +48,7 @@ def uncertainty_scores(
         of the values where the clean image is darkest, brightest and steepest.
     """
     where = np.ones(clean.shape, bool) if scored is None else scored
-    values = [np.broadcast_to(part, clean.shape)[where] for part in (clean, mean, std)]
+    values = clean[where], mean[where], np.broadcast_to(std, clean.shape)[where]
     scores = {"coverage": coverage(*values), "nll": negative_log_likelihood(*values)}
     for level in LEVELS:
         if level != 90:
@@ -60,3 +60,9 @@ def uncertainty_scores(
         region = measure[where] >= np.quantile(measure[where], 1 - _TENTH)
         scores[f"coverage_{name}"] = coverage(*(part[region] for part in values))
     return scores
+
+
+def constant_error_bar(psnrs: ArrayLike) -> float:
+    """Return the one std that gives images of these PSNRs the best `negative_log_likelihood`."""
+    variance = np.mean(255**2 * 10 ** (-np.asarray(psnrs) / 10))
+    return float(np.sqrt(max(variance - _ROUNDING, 0)))

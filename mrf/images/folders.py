@@ -21,15 +21,25 @@ def list_images(folder: str | os.PathLike[str]) -> list[Path]:
         paths = sorted(Path(folder).iterdir(), key=lambda path: path.name)
     except OSError as error:
         raise InputError(f"cannot read the folder {folder}: {error.strerror}") from error
-    images = [
-        path
-        for path in paths
-        if path.suffix.lower() in IMAGE_SUFFIXES
-        and not path.name.startswith(".")
-        and (path.is_file() or not path.exists())
-    ]
+    images = list(filter(_is_image, paths))
     if not images:
         raise InputError(
             f"{folder} holds no images ({', '.join(IMAGE_SUFFIXES)}); subfolders are not searched"
         )
     return images
+
+
+def list_tree(folder: Path) -> list[Path]:
+    """Return the image files in a folder and in all its subfolders that are not hidden."""
+    images: list[Path] = []
+    for parent, subfolders, names in folder.walk(follow_symlinks=True):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        images += filter(_is_image, (parent / name for name in names))
+    if not images:
+        raise InputError(f"{folder} holds no images ({', '.join(IMAGE_SUFFIXES)})")
+    return sorted(images)
+
+
+def _is_image(path: Path) -> bool:
+    visible = path.suffix.lower() in IMAGE_SUFFIXES and not path.name.startswith(".")
+    return visible and (path.is_file() or not path.exists())

@@ -13,6 +13,10 @@ from mrf.model.gates.field import GatedField
 
 FORMATS: dict[str, type[Field]] = {kind.FORMAT: kind for kind in (FieldOfExperts, GatedField)}
 
+#: The shipped models between which a restoration chooses. The widest scales of the second let any
+#: edge stand, whereas the first knows only those of photographs.
+BEST, HEAVY_TAILED = "best", "pcd-5x5-16"
+
 _SHIPPED = Path(__file__).with_name("shipped")
 
 

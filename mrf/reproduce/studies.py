@@ -23,6 +23,7 @@ _HOME = {
     "likelihood": "chapter",
     "beyond": "priors",
     "restoration": "leaderboard",
+    "export": "leaderboard",
 }
 
 

@@ -5,15 +5,12 @@ from typing import Any, NamedTuple
 from mrf.arguments import as_flag, as_integer, require_choice
 from mrf.errors import InputError
 from mrf.model.base import Field
-from mrf.model.storage import load
+from mrf.model.storage import BEST, HEAVY_TAILED, load
 from mrf.qualities import SCHEDULES, Quality
 from mrf.restoration.kernels import Taps, read_kernel
 from mrf.threads import thread_count
 
 MAX_SAMPLES = 1000
-
-# Its widest scales let any edge stand, whereas "best" knows only those of photographs.
-_HEAVY_TAILED = "pcd-5x5-16"
 
 
 class Options(NamedTuple):
@@ -35,7 +32,7 @@ class Options(NamedTuple):
 
 def default_model(inpainting: bool) -> str:
     """Return "best", except where it gains too little for its time."""
-    return _HEAVY_TAILED if inpainting else "best"
+    return HEAVY_TAILED if inpainting else BEST
 
 
 def read_options(
@@ -61,7 +58,7 @@ def read_options(
     prior = load(name)
     return Options(
         prior=prior,
-        prior_of_drawings=load(_HEAVY_TAILED) if model is None and name == "best" else prior,
+        prior_of_drawings=load(HEAVY_TAILED) if model is None and name == BEST else prior,
         kernel=None if kernel is None else read_kernel(kernel),
         inpainting=inpainting,
         quality=quality,

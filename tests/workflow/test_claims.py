@@ -34,7 +34,7 @@ def judged(scores, tmp_path):
         write_csv(scores, tmp_path / "scores.csv")
         natural = tmp_path / "natural.npz" if histograms else None
         files = tmp_path / "scores.csv", list(histograms.values()), tmp_path / "claims.csv"
-        judge_claims(*files, list(histograms), comparable, natural)
+        judge_claims(*files, list(histograms), comparable, True, natural)
         return read_csv(tmp_path / "claims.csv").set_index("claim")
 
     return judge

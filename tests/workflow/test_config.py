@@ -20,7 +20,7 @@ OWN_STAGES = {
     "paper": {"calibration", "ablation", "controlled"},
     "chapter": {"densities", "causal", "likelihood"},
     "priors": {"beyond"},
-    "leaderboard": {"restoration"},
+    "leaderboard": {"leaderboard", "export", "restoration"},
 }
 
 

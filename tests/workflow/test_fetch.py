@@ -122,9 +122,25 @@ def test_single_file_is_verified(tmp_path, served, monkeypatch):
     assert (tmp_path / "out").read_bytes() == content
 
 
+def test_a_data_set_is_downloaded_file_by_file_and_verified(tmp_path, served, monkeypatch):
+    listed = {
+        f"set/{index}": sources.Source("", f"{served}/{path}", hashlib.sha256(content).hexdigest())
+        for index, (path, content) in enumerate(FILES.items())
+    }
+    monkeypatch.setattr(sources, "FILES", listed)
+    fetch.fetch_set(tmp_path / "set.zip", True, "set")
+    with zipfile.ZipFile(tmp_path / "set.zip") as bundle:
+        assert [bundle.read(path) for path in listed] == list(FILES.values())
+    listed["set/0"] = listed["set/0"]._replace(sha256="0")
+    with pytest.raises(InputError, match="wrong SHA-256 checksum for set/0"):
+        fetch.fetch_set(tmp_path / "set.zip", True, "set")
+
+
 def test_committed_checksums_are_those_of_the_real_data(tmp_path, data_folder):
     for name in sources.PUBLISHED:
         fetch.fetch_published(tmp_path / name, False, name)
+    for folder in {path.partition("/")[0] for path in sources.FILES}:
+        fetch.fetch_set(tmp_path / "set.zip", False, folder)
     fetch.fetch_bsds300(tmp_path / "bsds300.zip", download=False)
     with zipfile.ZipFile(tmp_path / "bsds300.zip") as bundle:
         assert len(bundle.namelist()) == 300

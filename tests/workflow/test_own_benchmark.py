@@ -7,9 +7,6 @@ import pytest
 import yaml
 from PIL import Image
 
-from mrf.errors import InputError
-from mrf_workflow.shared.data.archives import write_images
-from mrf_workflow.shared.denoising import with_function as denoise_function
 from mrf_workflow.shared.reporting.sheets import read_csv
 
 METHOD = '=1+1 "it\'s" $(touch ran) <b>_{x}/é'
@@ -50,23 +47,9 @@ def test_own_benchmark(project):
     table = (results / "tables/table1.md").read_text(encoding="utf-8")
     assert "| bm3d | skipped |" in table
     assert "no binary" in table
+    assert read_csv(results / "claims.csv").empty
 
     (project.folder / "mine.py").write_text("def shift(noisy, sigma):\n    return noisy\n")
     plan = project.run("--dry-run")
-    assert "denoise_batch" in plan
-    assert "add_noise" not in plan
-
-
-@pytest.mark.parametrize(
-    ("function", "message"),
-    [
-        ("numpy:absent", "cannot load the denoiser numpy:absent"),
-        ("numpy:percentile", r"shape, \(4, 4\), but returned one of shape \(\)"),
-        ("numpy:add", "returned 16 NaN or infinite pixels"),
-    ],
-)
-def test_faulty_denoiser_is_named(tmp_path, function, message):
-    noisy, *outputs = (tmp_path / name for name in ("noisy.npz", "out.npz", "out.json"))
-    write_images(noisy, {"a": np.full((4, 4), np.nan)})
-    with pytest.raises(InputError, match=message):
-        denoise_function.denoise(noisy, *outputs, ["a"], 25, function)
+    assert "restore_batch" in plan
+    assert "rule degrade" not in plan

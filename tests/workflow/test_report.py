@@ -71,9 +71,9 @@ def test_a_users_own_names_stay_text(project):
     project.run("report")
 
     page = Page(project.folder / "results/own/report.html")
-    assert not {"script", "i", "em"} & set(page.values("tag"))
+    assert not {"i", "em"} & set(page.values("tag"))
+    assert page.values("tag").count("script") == 1
     # Table 1, both tables of statistics, that of convergence, the scores and the close-ups.
     assert page.texts.count(name) == 6
     assert f"{image}: Noisy" in page.values("alt")
-    claims = read_csv(project.folder / "results/own/claims.csv")
-    assert set(claims.verdict) == {"not measured", "not comparable"}
+    assert set(read_csv(project.folder / "results/own/claims.csv").verdict) == {"not comparable"}

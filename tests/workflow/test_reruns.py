@@ -66,7 +66,8 @@ def test_changing_the_sampler_reruns_what_uses_it(clone):
         append(path, "\nEDITED = True\n")
     pending = clone.pending()
     assert pending >= MODELS
-    mrfs = {"cd-3x3-8", "pcd-3x3-8", "best", "best-saturation"}
+    mrfs = {"cd-3x3-8", "pcd-3x3-8", "best", "best-saturation", "gated", "dithered", "mrf-fast"}
+    mrfs |= {"mrf", "estimated", "plain", "opponent", "rgb"}
     assert denoised(pending) - {"schmidt-2010"} == mrfs
     assert not [path for path in pending if path.startswith(("data/", "noisy/"))]
 
@@ -94,7 +95,7 @@ def test_the_order_of_includes_does_not_matter(clone):
     ("name", "used", "unused"),
     [
         (f"{SHARED}.train", "mrf.sampling", ("mrf.restoration", "mrf.plots", "baselines")),
-        (f"{SHARED}.denoising.with_mrf", "mrf.restoration", ("mrf.learning", "baselines")),
+        (f"{SHARED}.grid.with_mrf", "mrf.restoration", ("mrf.learning", "baselines")),
         (f"{SHARED}.data.photographs", "mrf.images.grey", ("mrf.images.reading", "mrf.model")),
         (f"{SHARED}.data.folder", "mrf.images.formats.tiff", "mrf.sampling"),
         ("mrf_workflow.paper.denoising_figures", "mrf.plots", "mrf_workflow.plan"),

@@ -56,7 +56,7 @@ def test_killed_run_resumes_with_the_same_numbers(smoke, project):
     assert project.start(TARGET, start_new_session=True).wait() == -signal.SIGKILL
     hook.unlink()
 
-    kill(start_until(project, "logs/denoise_batch/*/*/0.log"))
+    kill(start_until(project, "logs/restore_batch/*/*/0.log"))
     # As if the job had been killed halfway through writing.
     for output in ("0.npz", "0.json"):
         (project.results / "denoised/8bit-25/pcd-3x3-8" / output).write_text("half")

@@ -9,11 +9,13 @@ from typing import Any
 
 from mrf.errors import InputError
 from mrf_workflow.chapter.plan import Chapter, find_chapter
-from mrf_workflow.leaderboard.plan import Restoration, find_restoration
+from mrf_workflow.leaderboard.plan import Leaderboard, find_leaderboard
+from mrf_workflow.leaderboard.restoration.plan import Restoration, find_restoration
 from mrf_workflow.paper.plan import Paper, find_paper
 from mrf_workflow.priors.plan import Beyond, find_beyond
 from mrf_workflow.shared.planning.config import checked
-from mrf_workflow.shared.planning.jobs import batches, by_slug, slug
+from mrf_workflow.shared.planning.grid import Cell, Grid, Problem, gaussian_problem
+from mrf_workflow.shared.planning.jobs import slug
 from mrf_workflow.shared.planning.layout import Layout
 from mrf_workflow.shared.planning.methods import BEST, Method, find_methods, find_model
 from mrf_workflow.shared.planning.photographs import Photographs, find_photographs
@@ -25,6 +27,7 @@ from mrf_workflow.shared.reporting.declarations import Plot, Section, preferred
 OPTIONAL_STAGES = {
     **dict.fromkeys(("denoise", "baselines", "tables"), "denoising"),
     **{name: name for name in ("calibration", "ablation", "controlled", "restoration", "beyond")},
+    **dict.fromkeys(("leaderboard", "export"), "leaderboard"),
     **{name: name for name in ("densities", "causal", "likelihood")},
 }
 
@@ -56,6 +59,7 @@ class Plan:
     chapter: Chapter
     beyond: Beyond | None
     restoration: Restoration | None
+    leaderboard: Leaderboard | None
 
     @property
     def test_images(self) -> list[str]:
@@ -91,31 +95,46 @@ class Plan:
             (protocol, sigma) for protocol in section["protocols"] for sigma in section["sigmas"]
         ]
 
-    @property
-    def batches(self) -> list[list[str]]:
-        return batches(self.test_images, self.config["denoising"]["batch"])
+    def denoising(self, protocol: str, sigma: float) -> Problem:
+        """Return the problem of the test images under Gaussian noise."""
+        photographs, batch = self.files.photographs("test"), self.config["denoising"]["batch"]
+        return gaussian_problem(protocol, sigma, photographs, self.test_images, batch)
 
-    def method(self, protocol: str, sigma: float, stem: str) -> tuple[str, Method]:
-        """Return the name and the method behind a folder of `denoised`."""
-        listed, other = self.methods, self.beyond.methods if self.beyond else {}
-        known = other | listed if (protocol, sigma) in self.conditions else listed | other
-        return by_slug(known, stem)
-
-    def score_files(self, methods: list[str] | None = None) -> list[str]:
-        """Return the scores of these listed methods, or of all, under each condition."""
-        names = self.methods if methods is None else methods
-        return [self.files.scores(*each, name) for each in self.conditions for name in names]
+    def listed_cells(self, methods: list[str] | None = None) -> list[Cell]:
+        """Return the cells of these listed methods, or of all, under each condition."""
+        return [
+            Cell(self.denoising(*condition), name, self.methods[name])
+            for condition in self.conditions
+            for name in (self.methods if methods is None else methods)
+        ]
 
     @property
-    def all_score_files(self) -> list[str]:
-        runs = self.beyond.runs if self.beyond else []
-        return list(dict.fromkeys(self.score_files() + [self.files.scores(*run) for run in runs]))
+    def denoising_cells(self) -> list[Cell]:
+        """The cells of denoising.csv. Where `beyond` has a listed one, it takes that."""
+        cells = self.listed_cells() + (self.beyond.cells(self) if self.beyond else [])
+        return list(Grid(cells).cells.values())
+
+    @cached_property
+    def grid(self) -> Grid:
+        """All that the run degrades, restores and scores."""
+        cells = self.denoising_cells + (self.beyond.trials(self) if self.beyond else [])
+        for study in (self.restoration, self.leaderboard):
+            cells += study.cells if study else []
+        sigmas = [self.config[name]["sigma"] for name in self.paper.experiments]
+        others = [self.denoising("8bit", sigma) for sigma in sigmas]
+        return Grid(cells, others + (self.leaderboard.problems if self.leaderboard else []))
+
+    def score_files(self, cells: list[Cell]) -> list[str]:
+        return [self.files.scores(*cell.key) for cell in cells]
 
     def restored(self, method: str, image: str) -> str:
         """Return the archive that holds this image, as denoised under the shown condition."""
-        protocol, sigma = self.shown_condition
-        batch = self.test_images.index(image) // self.config["denoising"]["batch"]
-        return self.files / f"denoised/{protocol}-{sigma:g}/{slug(method)}/{batch}.npz"
+        problem = self.denoising(*self.shown_condition)
+        return self.files.restored(problem.stem, method, problem.batch_of(image))
+
+    @property
+    def shown_noisy(self) -> str:
+        return self.files.observed(self.denoising(*self.shown_condition).stem)
 
     @property
     def shown_condition(self) -> tuple[str, float]:
@@ -143,7 +162,12 @@ class Plan:
     @cached_property
     def figures(self) -> dict[str, Plot]:
         """The figures that the studies' modules declare, by their stems."""
-        studies = {"paper": self.paper.judged, "priors": self.beyond, "chapter": self.chapter.asked}
+        studies = {
+            "paper": self.paper.judged,
+            "priors": self.beyond,
+            "chapter": self.chapter.asked,
+            "leaderboard": self.leaderboard,
+        }
         plots = [
             plot
             for study, present in studies.items()
@@ -159,7 +183,7 @@ class Plan:
         sections = {"table1": Section("Denoising", ["table1"])} if self.methods else {}
         if self.sampled:
             sections["statistics"] = Section("Statistics of samples", ["statistics", "convergence"])
-        for study in (self.paper, self.restoration, self.beyond, self.chapter):
+        for study in (self.paper, self.leaderboard, self.restoration, self.beyond, self.chapter):
             sections |= study.sections() if study else {}
         placed = {plot.section for plot in self.figures.values()}
         return {
@@ -170,23 +194,24 @@ class Plan:
 
     @cached_property
     def stages(self) -> dict[str, list[str]]:
-        """The files that each stage makes. `all` makes those of every stage."""
-        files = self.files
+        """The files that each stage makes. `all` makes those of every stage but `export`."""
+        files, used = self.files, [each.photographs for each in self.grid.problems.values()]
+        test = [] if self.leaderboard else [files.photographs("test")]
         stages = {
-            "data": [files.photographs("test"), *[self.training_images] * bool(self.models)],
+            "data": list(dict.fromkeys(test + used + [self.training_images] * bool(self.models))),
             "train": list(map(files.model, self.models)),
             "statistics": [files / "statistics.csv"],
             "figures": list(map(files.figure, self.figures)),
             "claims": [files / "claims.csv"],
             "report": [files / "report.html"],
         }
-        if self.all_score_files:
+        if self.denoising_cells:
             stages["denoise"] = [files / "denoising.csv"]
         if self.methods:
             others = [name for name, each in self.methods.items() if "function" in each.settings]
-            stages["baselines"] = self.score_files(others)
+            stages["baselines"] = self.score_files(self.listed_cells(others))
             stages["tables"] = list(files.table("table1").values())
-        for study in (self.paper, self.restoration, self.beyond, self.chapter):
+        for study in (self.paper, self.leaderboard, self.restoration, self.beyond, self.chapter):
             stages |= study.stages(self) if study else {}
         return stages
 
@@ -201,13 +226,17 @@ class Plan:
     @property
     def omissions(self) -> list[str]:
         """A line on each part that the config asks for, and that cannot run here."""
-        skipped = self.skipped | (self.beyond.skipped if self.beyond else {})
+        skipped = dict(self.skipped)
+        for study in (self.beyond, self.leaderboard):
+            skipped |= study.skipped if study else {}
         return [f"{name}: {why}" for name, why in skipped.items()] + self.chapter.omissions
 
 
 def make_plan(given: dict[str, Any], default_name: str) -> Plan:
     """Check a config, and return its plan. Raises `InputError`, which names any faulty key."""
-    config = checked({"name": default_name} | given)
+    # A leaderboard names its own data sets.
+    images = {"images": {"test": {"source": "bsds300"}}} if "leaderboard" in given else {}
+    config = checked({"name": default_name} | images | given)
     if (name := slug(config["name"])).lower() == "reference":
         raise InputError("results/reference is the committed run: give the config another `name`")
     files = Layout(f"results/{name}")
@@ -232,6 +261,7 @@ def make_plan(given: dict[str, Any], default_name: str) -> Plan:
         find_chapter(config, files, [name for name in trained if name not in skipped]),
         beyond,
         find_restoration(config, files, test_images),
+        find_leaderboard(config, files),
     )
 
 

@@ -1,1 +1,1 @@
-"""The study `leaderboard`: restoration tasks other than the paper's denoising."""
+"""The study `leaderboard`: any data set under any task, restored by any method."""

@@ -13,10 +13,10 @@ import pandas as pd
 
 from mrf.evaluation.intervals import paired_gap
 from mrf_workflow.paper.published import SIGMA, TABLE_1
-from mrf_workflow.shared.data.archives import read_images, write_images
-from mrf_workflow.shared.denoising.noise import add_noise
-from mrf_workflow.shared.denoising.scores import score_images
-from mrf_workflow.shared.denoising.with_function import denoise
+from mrf_workflow.shared.data.archives import image_names
+from mrf_workflow.shared.grid.degrade import degrade
+from mrf_workflow.shared.grid.restore import restore_batch
+from mrf_workflow.shared.grid.scores import score_images
 from mrf_workflow.shared.planning.photographs import choose
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 from mrf_workflow.shared.reporting.typeset import gap_text, number, write_tables
@@ -24,17 +24,17 @@ from mrf_workflow.shared.reporting.typeset import gap_text, number, write_tables
 
 def choose_images(train: Path, photographs: Path, noisy: Path, count: int) -> None:
     """Write so many evenly spaced training photographs, and their noisy copies."""
-    images = read_images(train)
-    names = choose(count, list(images), "calibration.images")
-    write_images(photographs, {name: images[name] for name in names})
-    add_noise(photographs, noisy, SIGMA, "8bit")
+    names = choose(count, image_names(train), "calibration.images")
+    degrade(train, noisy, photographs, names, {"sigma": SIGMA, "rounded": True})
 
 
-def try_baseline(photographs: Path, noisy: Path, scores: Path, method: str, **more: Any) -> None:
-    """Score a baseline at one value of its setting. `more` goes to `denoise`."""
+def try_baseline(
+    photographs: Path, noisy: Path, scores: Path, method: str, threads: int, **more: Any
+) -> None:
+    """Score a baseline at one value of its setting. `more` goes to `restore_batch`."""
     with TemporaryDirectory() as folder:
         restored, record = Path(folder, "restored.npz"), Path(folder, "record.json")
-        denoise(noisy, restored, record, list(read_images(noisy)), SIGMA, **more)
+        restore_batch(noisy, restored, record, image_names(noisy), threads=threads, **more)
         frame = pd.DataFrame(score_images(photographs, restored, record))
     write_csv(frame.assign(method=method, options=json.dumps(more.get("options", {}))), scores)
 

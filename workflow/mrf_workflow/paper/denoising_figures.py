@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from mrf import plots
 from mrf.evaluation import psnr, ssim
 from mrf_workflow.shared.data.archives import read_images
-from mrf_workflow.shared.denoising.per_image import psnr_table
+from mrf_workflow.shared.grid.per_image import psnr_table
 from mrf_workflow.shared.reporting.declarations import Plot, preferred
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def declare(plan: Plan) -> Iterator[Plot]:
         example,
         {
             "photographs": plan.files.photographs("test"),
-            "noisy": plan.files.noisy(protocol, sigma),
+            "noisy": plan.shown_noisy,
             "restored": [plan.restored(name, image) for name in names],
         },
         {"names": names, "image": image},

@@ -20,12 +20,3 @@ TABLE_1: dict[str, tuple[float, float | None]] = {
     "nlsc": (28.28, 0.799),
     "bm3d": (28.35, 0.797),
 }
-
-#: Method -> PSNR in dB by σ, under the protocol "float", from the README of cszn/DnCNN.
-LATER_METHODS: dict[str, dict[float, float]] = {
-    "BM3D": {15: 31.07, 25: 28.57, 50: 25.62},
-    "EPLL": {15: 31.21, 25: 28.68, 50: 25.67},
-    "WNNM": {15: 31.37, 25: 28.83, 50: 25.87},
-    "TNRD": {15: 31.42, 25: 28.92, 50: 25.97},
-    "DnCNN": {15: 31.73, 25: 29.23, 50: 26.23},
-}

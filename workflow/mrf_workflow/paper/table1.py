@@ -8,7 +8,7 @@ import pandas as pd
 
 from mrf.evaluation.intervals import paired_gap
 from mrf_workflow.paper.published import SIGMA, TABLE_1
-from mrf_workflow.shared.denoising.scores import psnr_without_monte_carlo_error
+from mrf_workflow.shared.grid.scores import psnr_without_monte_carlo_error
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 from mrf_workflow.shared.reporting.typeset import Row, gap_text, number, write_tables
 

@@ -1,5 +1,6 @@
 """Each candidate's score and cost, and its gain over the candidate that it changes."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from mrf_workflow.shared.reporting.typeset import gap_text, number, write_tables
 
 def tabulate(
     scores: list[Path],
+    costs: list[Path],
     csv: Path,
     md: Path,
     tex: Path,
@@ -25,9 +27,9 @@ def tabulate(
     }
     rows: list[dict[str, Any]] = []
     cells = []
-    for place, entry in enumerate(candidates, 1):
+    for place, (entry, cost) in enumerate(zip(candidates, costs, strict=True), 1):
         own, parent = frames[entry["candidate"]], entry["parent"]
-        row = own.drop(columns="image").mean().to_dict()
+        row = own[["psnr", "cpu_seconds"]].mean().to_dict() | json.loads(cost.read_bytes())
         gain = paired_gap(own.psnr - frames[parent].psnr) if parent else (None,) * 3
         rows.append(entry | row | dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True)))
         cells.append(

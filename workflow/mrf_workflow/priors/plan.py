@@ -1,12 +1,14 @@
 """The experiment that goes beyond the paper: its candidates, its best model and their rivals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from mrf.errors import InputError
 from mrf_workflow.shared.planning.config import suggest
+from mrf_workflow.shared.planning.grid import Cell, gaussian_problem
+from mrf_workflow.shared.planning.jobs import slug
 from mrf_workflow.shared.planning.layout import Layout
-from mrf_workflow.shared.planning.methods import BEST, Method, find_methods
+from mrf_workflow.shared.planning.methods import BEST, WITH_MRF, Method, find_methods
 from mrf_workflow.shared.planning.training import Training, find_training
 from mrf_workflow.shared.reporting.declarations import Section
 
@@ -41,6 +43,27 @@ class Beyond:
     def skipped(self) -> dict[str, str]:
         return {name: method.skipped for name, method in self.methods.items() if method.skipped}
 
+    def cells(self, plan: Plan) -> list[Cell]:
+        """Return the runs on the test images."""
+        return [
+            Cell(plan.denoising(protocol, sigma), name, self.methods[name])
+            for protocol, sigma, name in self.runs
+        ]
+
+    def trials(self, plan: Plan) -> list[Cell]:
+        """Return each candidate's cell on the held-back crops."""
+        section, files = plan.config["beyond"], plan.files
+        crops = list(plan.photographs["train"].files)[:: section["held_back"]["every"]]
+        problem = gaussian_problem(
+            "float", SIGMA, files / "beyond/held-back.npz", crops, len(crops)
+        )
+        problem, settings = replace(problem, stem="held-back"), {"quality": section["quality"]}
+        models = {name: files / f"beyond/models/{slug(name)}.json" for name in self.candidates}
+        return [
+            Cell(problem, name, Method(WITH_MRF, settings, {"model": model}))
+            for name, model in models.items()
+        ]
+
     @property
     def tables(self) -> list[str]:
         return [*["candidates"] * bool(self.candidates), "beyond", "beyond-statistics"]
@@ -68,7 +91,7 @@ def find_beyond(config: dict[str, Any], files: Layout) -> Beyond | None:
     return Beyond(
         find_training(section["best"], config["models"], "beyond.best"),
         _candidates(section["candidates"], config["models"]),
-        methods | {SATURATION_AWARE: methods[BEST].given(saturation=True)},
+        methods | {SATURATION_AWARE: methods[BEST].given(clipped=True)},
         runs,
     )
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mrf_workflow.paper.published import LATER_METHODS
+from mrf_workflow.leaderboard import published
 from mrf_workflow.paper.table1 import GAP, summarise
-from mrf_workflow.shared.denoising.scores import psnr_without_monte_carlo_error
+from mrf_workflow.shared.grid.scores import psnr_without_monte_carlo_error
 from mrf_workflow.shared.reporting.sheets import read_csv, write_csv
 from mrf_workflow.shared.reporting.typeset import Row, gap_text, number, write_tables
 from mrf_workflow.shared.statistics.divergences import FLOOR_MODEL
@@ -43,7 +43,7 @@ def tabulate_denoising(
     about += "estimate, with the measured Monte Carlo error taken out."
     if not note:
         cells += _published(table[table.protocol == "float"].sigma.unique().tolist())
-        about += " Published scores are on other noise, and come from the README of cszn/DnCNN."
+        about += f" Published scores are on other noise, and come from {published.SOURCE}."
     about += "".join(f" Skipped {name}: {why.rstrip('.')}." for name, why in skipped.items())
     clipped = (
         f"{caption.replace('{}', '8bit')} Only best-saturation models the clipping of pixels at 0 "
@@ -71,9 +71,11 @@ def _layout(table: pd.DataFrame) -> tuple[Row, list[Row]]:
 
 
 def _published(sigmas: list[float]) -> list[Row]:
+    methods = published.DENOISING["bsd68"]
+    by_sigma = {name: dict(zip(published.SIGMAS, methods[name], strict=True)) for name in methods}
     return [
         [f"{name} (published)", *(t for s in sigmas for t in (number(psnr.get(s), 2), "")), ""]
-        for name, psnr in LATER_METHODS.items()
+        for name, psnr in by_sigma.items()
     ]
 
 

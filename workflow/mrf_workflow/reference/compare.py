@@ -16,6 +16,7 @@ TOLERANCES = {
     "ablation.csv": (["variant"], {"psnr": 0.1}),
     "controlled.csv": (["variant"], {"psnr": 0.1}),
     "tables/restoration.csv": (["experiment", "case"], {"psnr": 0.1, "coverage": 0.01}),
+    "leaderboard.csv": (["dataset", "task", "method"], {"psnr": 0.1, "coverage": 0.01}),
     "likelihood.csv": (["model"], {"bits": 0.02}),
     "densities.csv": (["dataset", "model"], {"multi_information": 0.01}),
 }

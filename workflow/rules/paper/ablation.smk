@@ -3,6 +3,9 @@
 {stem} is a model's path in the results: a variant may be one of the main models.
 """
 
+from mrf_workflow.shared.planning.fingerprint import fingerprint
+from mrf_workflow.shared.planning.methods import WITH_MRF
+
 EXPERIMENTS = PLAN.paper.experiments
 VARIANT_DENOISED = FILES / "{experiment}/denoised/{stem}/{batch}"
 VARIANT_MEASURES = FILES / "{experiment}/measures/{stem}.json"
@@ -37,7 +40,7 @@ use rule job as train_variant with:
 use rule job as denoise_variant with:
     input:
         model=FILES / "{stem}.json",
-        noisy=lambda w: FILES.noisy("8bit", PLAN.config[w.experiment]["sigma"]),
+        observed=lambda w: FILES.observed(PLAN.denoising("8bit", PLAN.config[w.experiment]["sigma"]).stem),
     output:
         restored=VARIANT_DENOISED + ".npz",
         record=VARIANT_DENOISED + ".json",
@@ -46,8 +49,9 @@ use rule job as denoise_variant with:
     params:
         **call(
             "paper.ablation.denoising:denoise",
+            factory=WITH_MRF,
             images=lambda w: EXPERIMENTS[w.experiment].batches[int(w.batch)],
-            sigma=lambda w: float(PLAN.config[w.experiment]["sigma"]),
+            depends=fingerprint(f"mrf_workflow.{WITH_MRF}"),
             quality=lambda w: PLAN.config[w.experiment]["quality"],
         ),
     resources:

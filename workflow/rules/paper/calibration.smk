@@ -19,7 +19,7 @@ if PLAN.paper.trials:
 
     use rule job as try_baseline with:
         input:
-            unpack(lambda w: {key: path.format(sigma=25) for key, path in trial(w).inputs.items()}),
+            unpack(lambda w: trial(w).inputs_at(25)),
             **rules.choose_calibration_images.output,
         output:
             scores=FILES / "calibration/{method}/{batch}.csv",
@@ -29,7 +29,8 @@ if PLAN.paper.trials:
             **call(
                 "paper.calibration:try_baseline",
                 lambda w: trial(w).settings,
-                depends=lambda w: trial(w).depends,
+                depends=lambda w: trial(w).code,
+                factory=lambda w: trial(w).factory,
                 method=lambda w: w.method,
             ),
 

@@ -65,5 +65,8 @@ use rule job as judge_claims with:
         FILES.log("judge_claims"),
     params:
         **call(
-            "paper.claims.verdicts:judge_claims", names=list(PLAN.sampled), comparable=not PLAN.note
+            "paper.claims.verdicts:judge_claims",
+            names=list(PLAN.sampled),
+            comparable=not PLAN.note,
+            complete=PLAN.config.get("study") == "paper",
         ),

@@ -20,22 +20,19 @@ if PLAN.beyond:
     def candidate(wildcards):
         return by_slug(PLAN.beyond.candidates, wildcards.model)[1].training
 
-    use rule job as try_candidate with:
+    use rule job as train_candidate with:
         input:
             unpack(lambda w: candidate(w).inputs(FILES, rules.hold_back.output.train)),
-            crops=rules.hold_back.output.crops,
         output:
             model=FILES / "beyond/models/{model}.json",
             history=FILES / "beyond/models/{model}.history.csv",
-            scores=FILES / "beyond/scores/{model}.csv",
+            cost=FILES / "beyond/costs/{model}.json",
         log:
-            FILES.log("try_candidate/{model}"),
+            FILES.log("train_candidate/{model}"),
         params:
             **call(
-                "priors.candidates:try_candidate",
+                "priors.candidates:train_candidate",
                 lambda w: candidate(w).arguments(FILES, f"beyond/{w.model}"),
-                sigma=SIGMA,
-                quality=BEYOND["quality"],
             ),
         resources:
             mem_mb=2000,
@@ -43,7 +40,8 @@ if PLAN.beyond:
 
     use rule local_job as tabulate_candidates with:
         input:
-            scores=expand(rules.try_candidate.output.scores, model=map(slug, PLAN.beyond.candidates)),
+            scores=PLAN.score_files(PLAN.beyond.trials(PLAN)),
+            costs=expand(rules.train_candidate.output.cost, model=map(slug, PLAN.beyond.candidates)),
         output:
             **FILES.table("candidates"),
         log:
@@ -61,7 +59,7 @@ if PLAN.beyond:
 
     use rule local_job as tabulate_beyond with:
         input:
-            scores=[FILES.scores(*run) for run in PLAN.beyond.runs],
+            scores=PLAN.score_files(PLAN.beyond.cells(PLAN)),
         output:
             **FILES.table("beyond"),
         log:

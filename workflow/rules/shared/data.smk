@@ -1,6 +1,6 @@
 """Fetch and verify the data, convert the photographs to grey, and crop training patches."""
 
-from mrf_workflow.shared.data.sources import BSDS300_CHECKSUMS, PUBLISHED
+from mrf_workflow.shared.data.sources import BSDS300_CHECKSUMS, PUBLISHED, files_under
 from mrf_workflow.shared.planning.fingerprint import file_digest
 
 PUBLISHED_BY_FILE = {source.name: name for name, source in PUBLISHED.items()}
@@ -19,6 +19,19 @@ use rule local_job as fetch_bsds300 with:
         FILES.log("fetch_bsds300"),
     params:
         **fetch("fetch_bsds300", file_digest(BSDS300_CHECKSUMS)),
+
+
+use rule local_job as fetch_set with:
+    output:
+        archive=FILES / "data/sets/{folder}.zip",
+    log:
+        FILES.log("fetch_set/{folder}"),
+    params:
+        **fetch(
+            "fetch_set",
+            lambda w: "".join(source.sha256[:16] for source in files_under(w.folder).values()),
+            folder=lambda w: w.folder,
+        ),
 
 
 use rule local_job as fetch_published with:

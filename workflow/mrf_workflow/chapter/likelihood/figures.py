@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def declare(plan: Plan) -> Iterator[Plot]:
-    if not (plan.chapter.rated and plan.all_score_files):
+    if not (plan.chapter.rated and plan.denoising_cells):
         return
     protocol, sigma = plan.shown_condition
     yield Plot(

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mrf.evaluation.intervals import Estimate, gap_over_seeds
-from mrf_workflow.shared.denoising.scores import score_images
+from mrf_workflow.shared.grid.scores import score_images
 from mrf_workflow.shared.reporting.sheets import write_csv
 from mrf_workflow.shared.reporting.typeset import Row, gap_text, number, write_tables
 
@@ -40,8 +40,8 @@ def score_variants(
     """Write the scores of each (variant, seed) in `runs` on each batch of images, and the table."""
     rows, measured = [], [json.loads(path.read_bytes()) for path in measures]
     jobs = product(zip(runs, measured, strict=True), batches)
-    for ((run, found), images), *files in zip(jobs, restored, records, strict=True):
-        scored = score_images(photographs, *files)
+    for ((run, found), images), archive, record in zip(jobs, restored, records, strict=True):
+        scored = score_images(photographs, archive, record)
         labels = {"variant": run[0], "seed": run[1], "diverged": not scored, "note": note} | found
         rows += [labels | row for row in scored or [{"image": image} for image in images]]
     columns = ["variant", "seed", "image", "psnr", "ssim", "diverged", *MEASURES, "note"]

@@ -38,12 +38,14 @@ def judge_claims(
     claims: Path,
     names: list[str],
     comparable: bool,
+    complete: bool,
     natural: Path | None = None,
     **tables: Path,
 ) -> None:
     """Write the verdicts, given the named models' `histograms` and the side experiments' `tables`.
 
-    `comparable` says whether the run is on the paper's images.
+    `comparable` says whether the run is on the paper's images. Only a `complete` list has rows for
+    the claims about models that the run lacks.
     """
     run = Evidence(denoising, natural, dict(zip(names, histograms, strict=True)), tables)
     rows = [
@@ -52,4 +54,5 @@ def judge_claims(
         | judge(claim, run, comparable)
         for claim in CLAIMS
     ]
+    rows = [row for row in rows if complete or row["verdict"] != "not measured"]
     write_csv(pd.DataFrame(rows, columns=COLUMNS), claims)

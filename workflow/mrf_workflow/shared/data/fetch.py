@@ -21,10 +21,15 @@ PAUSE_SECONDS = (2, 10, 30)
 
 def fetch_bsds300(archive: Path, download: bool, url: str = sources.BSDS300_URL) -> None:
     """Write the 300 photographs, each verified, into one zip file."""
-    files = _fetch(sources.bsds300_checksums(), url, download, packed=True)
-    with zipfile.ZipFile(archive, "w") as bundle:
-        for path, content in files.items():
-            bundle.writestr(zipfile.ZipInfo(path), content)
+    _write_zip(archive, _fetch(sources.bsds300_checksums(), url, download, packed=True))
+
+
+def fetch_set(archive: Path, download: bool, folder: str) -> None:
+    """Write the files of a data set, each verified, into one zip file."""
+    files: dict[str, bytes] = {}
+    for path, source in sources.files_under(folder).items():
+        files |= _fetch({path: source.sha256}, source.url, download, packed=False)
+    _write_zip(archive, files)
 
 
 def fetch_published(file: Path, download: bool, name: str, url: str | None = None) -> None:
@@ -32,6 +37,12 @@ def fetch_published(file: Path, download: bool, name: str, url: str | None = Non
     source = sources.PUBLISHED[name]
     files = _fetch({source.path: source.sha256}, url or source.url, download, packed=False)
     file.write_bytes(files[source.path])
+
+
+def _write_zip(archive: Path, files: dict[str, bytes]) -> None:
+    with zipfile.ZipFile(archive, "w") as bundle:
+        for path, content in files.items():
+            bundle.writestr(zipfile.ZipInfo(path), content)
 
 
 def _fetch(checksums: dict[str, str], url: str, download: bool, packed: bool) -> dict[str, bytes]:

@@ -36,14 +36,15 @@ def collect_bundled(
 
 def write_cropped(path: Path, images: Mapping[str, NDArray[Any]], crop: int | None) -> None:
     """Write the central `crop` × `crop` pixels of each image, or all of them."""
+    write_images(path, {name: centre(image, crop) for name, image in images.items()})
 
-    def centre(image: NDArray[Any]) -> NDArray[Any]:
-        if crop is None:
-            return image
-        top, left = (max(side - crop, 0) // 2 for side in image.shape[:2])
-        return image[top : top + crop, left : left + crop]
 
-    write_images(path, {name: centre(image) for name, image in images.items()})
+def centre(image: NDArray[Any], side: int | None) -> NDArray[Any]:
+    """Return the central square of this side, or the whole image."""
+    if side is None:
+        return image
+    top, left = (max(length - side, 0) // 2 for length in image.shape[:2])
+    return image[top : top + side, left : left + side]
 
 
 def _decode(stream: IO[bytes], colour: bool) -> NDArray[np.uint8]:

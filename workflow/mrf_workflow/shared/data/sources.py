@@ -1,14 +1,15 @@
 """Where the outside data come from, and their checksums."""
 
+import csv
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 BSDS300_URL = (
     "https://www2.eecs.berkeley.edu/Research/Projects/CS/vision/grouping/segbench/"
     "BSDS300-images.tgz"
 )
 BSDS300_CHECKSUMS = Path(__file__).parent / "bsds300.sha256"
+FILES_TABLE = Path(__file__).parent / "files.csv"
 
 
 class Source(NamedTuple):
@@ -23,10 +24,9 @@ class Source(NamedTuple):
         return Path(self.path).name
 
 
-def _on_github(repository: str, commit: str, path: str, sha256: str) -> Source:
-    url = f"https://raw.githubusercontent.com/{repository}/{commit}/{quote(path)}"
-    return Source(f"published/{Path(path).name}", url, sha256)
-
+with FILES_TABLE.open(newline="") as _table:
+    #: Every single file that a study may download, by its path.
+    FILES = {row["path"]: Source(**row) for row in csv.DictReader(_table)}
 
 #: The 3×3 Field of Experts that Schmidt, Gao and Roth (2010) released, for non-commercial use.
 SCHMIDT = "schmidt-2010"
@@ -35,26 +35,21 @@ GAO_ROTH = "gao-roth-2012"
 #: What `filters_from` may name, beside the config's own models.
 PUBLISHED_FILTERS = (SCHMIDT, GAO_ROTH)
 
+#: Other people's models and kernels.
 PUBLISHED = {
-    "roth-black": _on_github(
-        "ceres-solver/ceres-solver",
-        "fe351d5ab8cbc574f33456376bf5aa90d3162d5d",
-        "data/5x5.foe",
-        "ad85b5fbf567ffd65ef6225ab9a4c5891d6c705b5bae0f5a9d5a72ceee752491",
-    ),
-    SCHMIDT: _on_github(
-        "MihawkHu/Image_Inpainting",
-        "8fad64066e096960b28d81c19c24fb1a15046385",
-        "mrf/+learned_models/cvpr_3x3_foe.m",
-        "e9447e974b3da0b203476d5b40675f541d6989e4fc1cb53f04a70ce06dc9fcbf",
-    ),
-    GAO_ROTH: _on_github(
-        "visinf/interleaved-rtf",
-        "440be21e164e5c4145f016061d0a2210048947da",
-        "Deblur/QiDAGM12Filterbank.cpp",
-        "f7c04ec6a21c420757c2e57706641c686b8a4688ea65d143f64c6c425ce262ed",
-    ),
+    "roth-black": FILES["published/5x5.foe"],
+    SCHMIDT: FILES["published/cvpr_3x3_foe.m"],
+    GAO_ROTH: FILES["published/QiDAGM12Filterbank.cpp"],
+    **{f"dncnn-{sigma}": FILES[f"published/dncnn-sigma-{sigma}.mat"] for sigma in (15, 25, 50)},
+    "ffdnet-grey": FILES["published/FFDNet_gray.mat"],
+    "ffdnet-colour": FILES["published/FFDNet_color.mat"],
+    "levin-kernels": FILES["levin/Levin09.mat"],
 }
+
+
+def files_under(folder: str) -> dict[str, Source]:
+    """Return the files of a data set, by their paths."""
+    return {path: source for path, source in FILES.items() if path.startswith(f"{folder}/")}
 
 
 def bsds300_checksums() -> dict[str, str]:

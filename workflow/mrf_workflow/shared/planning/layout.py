@@ -31,11 +31,20 @@ class Layout:
         """Other people's models stand apart from ours, since they may not be passed on."""
         return self / f"published/{name}.json"
 
-    def noisy(self, protocol: str, sigma: float) -> str:
-        return self / f"noisy/{protocol}-{sigma:g}.npz"
+    def observed(self, problem: str) -> str:
+        return self / f"noisy/{problem}.npz"
 
-    def scores(self, protocol: str, sigma: float, method: str) -> str:
-        return self / f"scores/{protocol}-{sigma:g}/{slug(method)}.csv"
+    def truth(self, problem: str) -> str:
+        return self / f"truth/{problem}.npz"
+
+    def restored(self, problem: str, method: str, batch: int) -> str:
+        return self / f"denoised/{problem}/{slug(method)}/{batch}.npz"
+
+    def scores(self, problem: str, method: str) -> str:
+        return self / f"scores/{problem}/{slug(method)}.csv"
+
+    def tuning(self, problem: str, method: str) -> str:
+        return self / f"tuning/{problem}/{slug(method)}.json"
 
     def histograms(self, name: str) -> str:
         return self / f"statistics/histograms/{slug(name)}.npz"

@@ -21,29 +21,42 @@ from mrf_workflow.shared.planning.training import borrowed_filters
 BASELINES = ("bm3d", "bls-gsm", "nlsc", "roth-black", "epll")
 #: The model that the section `beyond` trains.
 BEST = "best"
+WITH_MRF = "shared.grid.with_mrf"
 
 
 @dataclass(frozen=True)
 class Method:
-    """A denoiser, as the job that runs it. An MRF's `model` is in its settings or its inputs.
+    """A way to restore images. An MRF's `model` is in its settings or its inputs.
 
     Attributes
     ----------
-    stage : str
-        The stage that runs it.
+    factory : str
+        The module whose function `restorer` makes it ready to run.
     settings, inputs : dict
-        The stage's arguments. The paths in `inputs` may hold the wildcard {sigma}.
+        That function's arguments. The paths in `inputs` may hold the field {sigma}.
     depends : str
         A hash of what else decides its results.
     skipped : str or None
         Why it cannot run here.
+    tuned : bool
+        Whether it has a strength, which a tuning set chooses.
     """
 
-    stage: str
+    factory: str
     settings: dict[str, Any] = field(default_factory=dict)
     inputs: dict[str, str] = field(default_factory=dict)
     depends: str = ""
     skipped: str | None = None
+    tuned: bool = False
+
+    @property
+    def code(self) -> str:
+        """A hash of all that decides its results, but for its arguments."""
+        return fingerprint(f"mrf_workflow.{self.factory}") + self.depends
+
+    def inputs_at(self, sigma: float) -> dict[str, str]:
+        """Return the inputs for this noise level."""
+        return {key: path.replace("{sigma}", f"{sigma:g}") for key, path in self.inputs.items()}
 
     def given(self, **settings: Any) -> Method:
         """Return the method with these further settings."""
@@ -76,7 +89,7 @@ def find_methods(
 
 def find_model(use: str, config: dict[str, Any], files: Layout, key: str) -> Method:
     """Return how a job gets the trained, shipped, published or saved model that `key` names."""
-    if model := _model(use, config, files):
+    if model := known_model(use, config, files):
         return model
     hint = suggest(use, [*config["models"], *mrf.shipped_models(), SCHMIDT])
     raise InputError(f"{key} {use!r} is not a model or a .json file. {hint}")
@@ -98,12 +111,12 @@ def baseline(name: str, config: dict[str, Any], files: Layout) -> Method:
     if name == "bm3d":
         from baselines.denoisers import bm3d_unavailable
 
-        return _function(function, {}, bm3d_unavailable())
+        return function_method(function, {}, bm3d_unavailable())
     if name == "roth-black":
-        inputs = {"coefficients": files / f"data/{PUBLISHED[name].name}"}
-        return _function(function, inputs, _lacking(name, config, files))
+        inputs = {"coefficients": published_file(name, files)}
+        return function_method(function, inputs, lacking(name, config, files))
     inputs = {"dictionary": files / "nlsc/dictionary-{sigma}.npy"} if name == "nlsc" else {}
-    return _function(function, inputs, None)
+    return function_method(function, inputs)
 
 
 def calibrated_baselines(config: dict[str, Any], files: Layout) -> list[str]:
@@ -115,30 +128,44 @@ def calibrated_baselines(config: dict[str, Any], files: Layout) -> list[str]:
     ]
 
 
-def _model(use: str, config: dict[str, Any], files: Layout) -> Method | None:
-    stage = "shared.denoising.with_mrf:denoise"
+def known_model(use: str, config: dict[str, Any], files: Layout) -> Method | None:
+    """Return the model that `use` names, if it names one."""
     if use in config["models"] or (use == BEST and "beyond" in config):
         source = borrowed_filters(use, config["models"]) if use in config["models"] else None
-        skipped = _lacking(source, config, files) if source else None
-        return Method(stage, inputs={"model": files.model(use)}, skipped=skipped)
+        skipped = lacking(source, config, files) if source else None
+        return Method(WITH_MRF, inputs={"model": files.model(use)}, skipped=skipped)
     if use == SCHMIDT:
-        skipped = _lacking(use, config, files)
-        return Method(stage, inputs={"model": files.published(use)}, skipped=skipped)
+        skipped = lacking(use, config, files)
+        return Method(WITH_MRF, inputs={"model": files.published(use)}, skipped=skipped)
     if (name := use.removeprefix("shipped-")) in mrf.shipped_models():
         path = Path(mrf.__file__).parent / f"model/shipped/{name}.json"
-        return Method(stage, {"model": name}, depends=file_digest(path))
+        return Method(WITH_MRF, {"model": name}, depends=file_digest(path))
     if use.lower().endswith(".json"):
         path = Path(use).expanduser()
         mrf.load(path)  # A missing or damaged file is reported before any job starts.
-        return Method(stage, {"model": str(path)}, depends=file_digest(path))
+        return Method(WITH_MRF, {"model": str(path)}, depends=file_digest(path))
     return None
+
+
+def own_function(use: str, key: str) -> Method | None:
+    """Return a user's function, if `use` has the form module:function."""
+    if not re.fullmatch(r"\w[\w.]*:\w[\w.]*", use):
+        return None
+    sys.path.append(str(Path.cwd()))
+    if not find_spec(package := re.split("[.:]", use)[0]):
+        raise InputError(
+            f"{key} names {use}, but there is no module {package}: install it, "
+            f"or put {package}.py in the current folder"
+        )
+    return function_method(use)
 
 
 def _method(
     use: str, quality: str | None, config: dict[str, Any], files: Layout, key: str
 ) -> Method:
-    if model := _model(use, config, files):
-        return model.given(quality=quality or config["denoising"]["quality"])
+    if model := known_model(use, config, files):
+        # The paper's likelihood is the plain Gaussian one, even where pixels saturate.
+        return model.given(quality=quality or config["denoising"]["quality"], clipped=False)
     if quality:
         raise InputError(f"{key} gives {use!r} a quality, which only an MRF has: leave it out")
     if use in BASELINES:
@@ -147,14 +174,8 @@ def _method(
             chosen = {"calibration": files / f"calibration/{use}.json"}
             return replace(method, inputs=method.inputs | chosen)
         return method
-    if re.fullmatch(r"\w[\w.]*:\w[\w.]*", use):
-        sys.path.append(str(Path.cwd()))
-        if not find_spec(package := re.split("[.:]", use)[0]):
-            raise InputError(
-                f"{key} names {use}, but there is no module {package}: install it, "
-                f"or put {package}.py in the current folder"
-            )
-        return _function(use, {}, None)
+    if own := own_function(use, key):
+        return own.given(denoiser=True)
     known = [*config["models"], *mrf.shipped_models(), SCHMIDT, *BASELINES, "shipped"]
     raise InputError(
         f"{key} names {use!r}, which is not a model, a baseline, a .json file or a "
@@ -163,25 +184,35 @@ def _method(
 
 
 def _epll(trained: str | None) -> Method:
-    if trained:
-        return Method("shared.denoising.with_epll:denoise", inputs={"mixture": trained})
-    method = _function("baselines.denoisers:epll", {}, None)
-    return replace(method, depends=method.depends + file_digest(SHIPPED_MIXTURE))
+    method = function_method("baselines.denoisers:epll", {"mixture": trained} if trained else {})
+    return replace(
+        method, depends=method.depends + ("" if trained else file_digest(SHIPPED_MIXTURE))
+    )
 
 
-def _function(function: str, inputs: dict[str, str], skipped: str | None) -> Method:
+def function_method(
+    function: str, inputs: dict[str, str] | None = None, skipped: str | None = None
+) -> Method:
+    """Return the method that calls module:function, with the files in `inputs`."""
     try:
         code = fingerprint(function.replace(":", "."))
     except SyntaxError as error:
-        raise InputError(f"the denoiser {function} has a syntax error: {error}") from error
-    stage = "shared.denoising.with_function:denoise"
-    return Method(stage, {"function": function}, inputs, code, skipped)
+        raise InputError(f"the method {function} has a syntax error: {error}") from error
+    return Method("shared.grid.with_function", {"function": function}, inputs or {}, code, skipped)
 
 
-def _lacking(published: str, config: dict[str, Any], files: Layout) -> str | None:
+def published_file(name: str, files: Layout) -> str:
+    """Return where a run keeps its verified copy of a published file."""
+    return files / f"data/{PUBLISHED[name].name}"
+
+
+def lacking(published: str, config: dict[str, Any], files: Layout) -> str | None:
     """Say so if a published model's file cannot be had."""
     source, folder = PUBLISHED[published], os.environ.get("MRF_DATA")
-    places = [Path(files / f"data/{source.name}"), *([Path(folder, source.path)] if folder else [])]
+    places = [
+        Path(published_file(published, files)),
+        *([Path(folder, source.path)] if folder else []),
+    ]
     if config["download"] or any(place.exists() for place in places):
         return None
-    return "its coefficients need a download, which the config does not allow"
+    return f"{source.name} needs a download, which the config does not allow"

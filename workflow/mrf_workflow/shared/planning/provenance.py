@@ -15,7 +15,17 @@ from typing import Any
 from mrf.files import atomic_path
 
 PACKAGES = {
-    *("mrf-priors", "bm3d", "llvmlite", "matplotlib", "numba", "numpy", "pandas", "pillow"),
+    *(
+        "mrf-priors",
+        "bm3d",
+        "colour-demosaicing",
+        "llvmlite",
+        "matplotlib",
+        "numba",
+        "numpy",
+        "pandas",
+        "pillow",
+    ),
     *("scikit-image", "scipy", "snakemake"),
 }
 ROOT = Path(__file__).parents[4]

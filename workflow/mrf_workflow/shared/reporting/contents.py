@@ -15,9 +15,10 @@ TEMPLATES = Path(__file__).parent / "templates"
 _MOST_CLOSE_UPS = 68
 
 _TITLES = {
+    "paper": "How well do filter-based MRFs model natural images?",
     "chapter": "Density models of natural images",
     "priors": "Priors beyond Gao & Roth's",
-    "leaderboard": "Restoring images with MRF priors",
+    "leaderboard": "A leaderboard of image restoration",
 }
 
 
@@ -41,7 +42,7 @@ def report_inputs(plan: Plan) -> dict[str, Any]:
             for image in plan.test_images[:_MOST_CLOSE_UPS]
             for archive in (
                 files.photographs("test"),
-                files.noisy(*plan.shown_condition),
+                plan.shown_noisy,
                 *(plan.restored(name, image) for name in _close_up_methods(plan)),
             )
         ]
@@ -52,10 +53,9 @@ def report_settings(plan: Plan) -> dict[str, Any]:
     """Return the other arguments of `write_report`."""
     lead = next((stem for stem, plot in plan.figures.items() if plot.lead), None)
     placed = {stem: plot.section for stem, plot in plan.figures.items() if stem != lead}
+    only_a_board = plan.leaderboard and not (plan.methods or plan.models)
     settings = {
-        "title": _TITLES.get(
-            plan.config.get("study", ""), "How well do filter-based MRFs model natural images?"
-        ),
+        "title": _TITLES[plan.config.get("study", "leaderboard" if only_a_board else "paper")],
         "name": plan.config["name"],
         "note": plan.note,
         "table_names": _tables(plan),

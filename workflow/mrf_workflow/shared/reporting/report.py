@@ -1,6 +1,7 @@
 """report.html: one page that needs no other file."""
 
 import base64
+import hashlib
 import io
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 from PIL import Image
 
-from mrf_workflow.shared.denoising.per_image import close_up, psnr_table
+from mrf_workflow.shared.grid.per_image import close_up, psnr_table
 from mrf_workflow.shared.reporting.contents import TEMPLATES
 from mrf_workflow.shared.reporting.sheets import read_csv
 from mrf_workflow.shared.reporting.typeset import number
@@ -66,8 +67,11 @@ def write_report(
     judged = read_csv(claims).fillna({"note": "", "finding": ""})
     rows = [claim | _claim_numbers(claim) for claim in judged.to_dict("records")]
     counted = judged[judged.counted.astype(bool) & judged.verdict.isin(VERDICTS)]
+    script = (TEMPLATES / "report.js").read_text(encoding="utf-8")
     pictures = zip(captions.items(), figures, remarks, strict=True)
     page = environment.get_template("report.html").render(
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         title=title,
         name=name,
         note=note,

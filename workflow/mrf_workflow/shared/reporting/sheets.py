@@ -7,7 +7,17 @@ from typing import Any
 import pandas as pd
 
 #: Columns that hold names, even where those look like numbers.
-NAME_COLUMNS = ("method", "model", "variant", "control", "image", "detail", "section")
+NAME_COLUMNS = (
+    "method",
+    "model",
+    "variant",
+    "control",
+    "image",
+    "detail",
+    "section",
+    "dataset",
+    "task",
+)
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:

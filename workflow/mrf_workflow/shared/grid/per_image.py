@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mrf_workflow.shared.data.archives import read_images
+from mrf_workflow.shared.data.photographs import centre
 from mrf_workflow.shared.reporting.sheets import read_csv
 
 CLOSE_UP_SIZE = 80
@@ -24,6 +25,4 @@ def psnr_table(scores: Path, protocol: str, sigma: float) -> pd.DataFrame:
 def close_up(archive: Path, image: str) -> NDArray[Any]:
     """Return the centre of an image in the archive, in 8 bits."""
     pixels = read_images(archive, [image])[image]
-    top, left = (max(side - CLOSE_UP_SIZE, 0) // 2 for side in pixels.shape)
-    centre = pixels[top : top + CLOSE_UP_SIZE, left : left + CLOSE_UP_SIZE]
-    return centre.clip(0, 255).round().astype(np.uint8)
+    return centre(pixels, CLOSE_UP_SIZE).clip(0, 255).round().astype(np.uint8)

@@ -1,1 +1,0 @@
-"""Adding noise, running each kind of denoiser, and scoring the results."""
