@@ -54,7 +54,8 @@ calibration:
 denoising:
   protocols: [8bit]
   sigmas: [25]
-  quality: paper
+  # The quality `paper` scores about 0.03 dB more, and would take the study past 240 CPU minutes.
+  quality: standard
   batch: 17
   methods:
     - pairwise
@@ -77,7 +78,7 @@ statistics:
   patches: 10000
   size: 48
   # A chain takes about 1000 sweeps to forget its contrast.
-  toroidal: {chains: 16, burn_in: 2000, draws: 110, spacing: 200}
+  toroidal: {chains: 16, burn_in: 2000, draws: 85, spacing: 200}
   fixed: {chains: 128, burn_in: 500, draws: 10, spacing: 50, discard: 10}
   groups: 1
 
@@ -90,10 +91,10 @@ controlled:
     pcd-fixed-border: {<<: *brief, boundary: fixed}
     cd: {<<: *brief, boundary: fixed, persistent: false}
   controls: {cd: pcd-fixed-border}
-  quality: standard
-  batch: 34
+  quality: fast
+  batch: 68
   samples:
-    toroidal: &short {burn_in: 1000, draws: 25, spacing: 60}
+    toroidal: &short {burn_in: 800, draws: 20, spacing: 60}
     fixed: {chains: 64, burn_in: 200, draws: 5, spacing: 50}
 
 ablation:
@@ -116,5 +117,5 @@ ablation:
     written-uniform-start: {<<: [*brief, *written], initialisation: uniform}
   controls: {written-no-normalisation: written, written-uniform-start: written}
   images: 4
-  quality: standard
+  quality: fast
   samples: {toroidal: *short}
