@@ -14,7 +14,7 @@ from mrf.levels import Levels
 from mrf.model.base import Field
 from mrf.qualities import Schedule
 from mrf.restoration.averaging import Averages, average_chains
-from mrf.restoration.inputs import read_pixels
+from mrf.pixels import read_pixels
 from mrf.restoration.problem import posterior_samplers
 from mrf.restoration.scene import build_scene
 from mrf.sampling import TileSolver

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
 from mrf.qualities import Schedule
-from mrf.restoration.colour import mix_channels
+from mrf.colour import mix_channels
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.solver import Images
 from mrf.simd.compilation import kernel

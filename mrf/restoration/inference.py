@@ -11,8 +11,8 @@ from mrf.errors import ConvergenceWarning
 from mrf.levels import Levels
 from mrf.qualities import plan_sweeps
 from mrf.restoration.averaging import Averages, average_chains
-from mrf.restoration.colour import mix_channels, opponent_basis
-from mrf.restoration.inputs import Pixels
+from mrf.colour import mix_channels, opponent_basis
+from mrf.pixels import Pixels
 from mrf.restoration.options import Options
 from mrf.restoration.pilot import PATCH_SIDE, pilot_estimate
 from mrf.restoration.problem import posterior_samplers

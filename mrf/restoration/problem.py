@@ -9,7 +9,7 @@ from scipy import fft, ndimage
 from mrf.model.base import Field
 from mrf.restoration.averaging import Frame
 from mrf.restoration.brightness import BrightnessSampler
-from mrf.restoration.colour import mix_channels
+from mrf.colour import mix_channels
 from mrf.restoration.scene import Scene
 from mrf.restoration.starts import starting_images
 from mrf.sampling.blur import Blurred, transfer_function

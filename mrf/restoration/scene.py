@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mrf.levels import Levels
-from mrf.restoration.inputs import Pixels, distinct_channels, missing_pixels
+from mrf.pixels import Pixels, distinct_channels, missing_pixels
 from mrf.sampling.solver import Images
 
 #: The standard deviation of rounding to whole numbers.

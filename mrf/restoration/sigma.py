@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from mrf.arguments import as_floats
 from mrf.errors import InputError
 from mrf.levels import Levels
-from mrf.restoration.inputs import Pixels
-from mrf.restoration.noise import noise_level
+from mrf.pixels import Pixels
+from mrf.noise.white_level import noise_level
 from mrf.restoration.scene import ROUNDING_NOISE
 
 # Among this many pixels, noise all but surely spans more than its σ.

@@ -12,8 +12,8 @@ from mrf.arguments import as_array, as_integer
 from mrf.errors import InputError
 from mrf.levels import Levels
 from mrf.restoration.inference import restore
-from mrf.restoration.inputs import Pixels, check_fit, read_levels, read_pixels
-from mrf.restoration.noise import noise_level
+from mrf.pixels import Pixels, check_fit, read_levels, read_pixels
+from mrf.noise.white_level import noise_level
 from mrf.restoration.options import read_options
 from mrf.restoration.result import Posterior
 from mrf.restoration.sigma import read_sigma

@@ -10,7 +10,7 @@ from mrf import qualities
 from mrf.images import read_grey
 from mrf.model import cliques
 from mrf.qualities import Schedule
-from mrf.restoration.colour import TO_OPPONENT, mix_channels
+from mrf.colour import TO_OPPONENT, mix_channels
 from mrf.restoration.pilot import pilot_estimate
 from mrf.sampling.exact import filter_matrix
 from mrf.sampling.saturation import Saturated

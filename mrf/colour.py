@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from mrf.sampling.solver import Images
 
 # Orthonormal, so that noise that is white in R, G and B stays white. The prior is so nearly
 # scale-invariant that it suits the faint opponent channels as they are.
@@ -20,7 +19,7 @@ def opponent_basis(grey: NDArray[np.float64]) -> NDArray[np.float32]:
     return (basis * np.sign(basis[0, 0])).astype(np.float32)
 
 
-def mix_channels(matrix: NDArray[np.float32], images: Images) -> Images:
+def mix_channels(matrix: NDArray[np.float32], images: NDArray[np.float32]) -> NDArray[np.float32]:
     """Apply a 3 × 3 matrix to a stack in which each three images in turn are one's channels."""
     pixels = images.shape[-2] * images.shape[-1]
     return (matrix @ images.reshape(-1, 3, pixels)).reshape(images.shape)

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import fft, special
 
 from mrf.levels import Levels, find_levels
-from mrf.restoration.inputs import Pixels, check_fit, distinct_channels, missing_pixels, read_pixels
-from mrf.restoration.noise_floor import Floats, noise_floor, two_valued
+from mrf.pixels import Pixels, check_fit, distinct_channels, missing_pixels, read_pixels
+from mrf.noise.floor import Floats, noise_floor, two_valued
 
 _MOST_PATCHES = 60_000
 _PATCH_SIDE = 8
