@@ -12,9 +12,10 @@ from skimage import data
 from mrf.images import to_grey
 from mrf.levels import Levels
 from mrf.model.base import Field
+from mrf.noise import White
+from mrf.pixels import read_pixels
 from mrf.qualities import Schedule
 from mrf.restoration.averaging import Averages, average_chains
-from mrf.pixels import read_pixels
 from mrf.restoration.problem import posterior_samplers
 from mrf.restoration.scene import build_scene
 from mrf.sampling import TileSolver
@@ -64,7 +65,7 @@ def long_run(
     solver: Callable[[], Solver] | None = None,
 ) -> Averages:
     """Denoise at `SIGMA` under the plain Gaussian likelihood, with so many sweeps of two chains."""
-    seen = build_scene(read_pixels(noisy), np.array([float(SIGMA)]), Levels(0, 255))
+    seen = build_scene(read_pixels(noisy), White(SIGMA), Levels(0, 255))
     solver = solver or partial(TileSolver, 1, prior.TILE, wide_tile=prior.WIDE_TILE)
     rng = np.random.default_rng(seed)
     samplers, frame = posterior_samplers(prior, seen, None, None, rng, solver)

@@ -19,7 +19,7 @@ leaderboard:
     - {datasets: [bsd68], tasks: [gaussian-25], methods: [mrf, mrf-fast, peers]}
     - {datasets: [cbsd68], tasks: [gaussian-25]}
     - {datasets: [set12], tasks: [poisson-gaussian, correlated], methods: [mrf-blind, mrf, peers]}
-    - {datasets: [cc15, fmd], tasks: [real-noise], methods: [mrf-blind, mrf, peers]}
+    - {datasets: [cc15, fmd], tasks: [real-noise], methods: [mrf-blind, bm3d-blind, bm3d-untuned, peers]}
     - {datasets: [set12], tasks: [inpainting-random, inpainting-strokes, deblurring]}
     - {datasets: [levin-16], tasks: [real-blur], methods: [mrf-blind, peers]}
     - {datasets: [set5], tasks: [upscaling-2]}

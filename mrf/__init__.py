@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from mrf import noise
     from mrf.errors import ConvergenceWarning, InputError
     from mrf.learning import train
     from mrf.model import FieldOfExperts, GatedField, load, shipped_models
@@ -21,6 +22,7 @@ __all__ = [
     "estimate_sigma",
     "inpaint",
     "load",
+    "noise",
     "posterior",
     "sample",
     "shipped_models",
@@ -38,6 +40,8 @@ _SUBPACKAGES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "noise":
+        return import_module("mrf.noise")
     for subpackage, names in _SUBPACKAGES.items():
         if name in names:
             return getattr(import_module(f"mrf.{subpackage}"), name)

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 
-
 # Orthonormal, so that noise that is white in R, G and B stays white. The prior is so nearly
 # scale-invariant that it suits the faint opponent channels as they are.
 TO_OPPONENT = (np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])).astype(

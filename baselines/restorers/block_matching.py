@@ -10,6 +10,8 @@ from scipy import fft
 
 from baselines.restorers.borders import as_if_periodic
 from baselines.restorers.channels import channel_by_channel
+from mrf.noise import Correlated, PoissonGaussian, estimate
+from mrf.noise.varying import Varying
 
 Image = NDArray[Any]
 
@@ -35,26 +37,24 @@ def stabilised_bm3d(
 
     The generalised Anscombe transform makes that variance 1 everywhere.
     """
-    stable = anscombe(observed, gain, read_variance)
+    return _stabilised(observed, PoissonGaussian(gain, read_variance**0.5), strength)
+
+
+def blind_bm3d(observed: Image) -> Image:
+    """Denoise under the level of noise that `mrf` estimates, stabilised if it varies."""
+    whole = np.array_equal(observed, observed.clip(0, 255).round())
+    noise = estimate(observed.astype(np.uint8) if whole else observed, data_range=255)
+    level = noise.level if isinstance(noise, Correlated) else noise
+    if isinstance(level, Varying):
+        return _stabilised(observed, level, 1)
+    sigma = float(np.sqrt(level.variance(observed).mean()))
+    return bm3d(observed, sigma) if sigma else observed
+
+
+def _stabilised(observed: Image, noise: Varying, strength: float) -> Image:
+    stable = noise.stabilised(observed)
     low, scale = stable.min(), 255 / max(np.ptp(stable), 1)
-    denoised = bm3d(scale * (stable - low), scale, strength=strength) / scale + low
-    return inverse_anscombe(denoised, gain, read_variance)
-
-
-def anscombe(image: Image, gain: float, read_variance: float) -> Image:
-    """Return the generalised Anscombe transform."""
-    return 2 * np.sqrt(np.maximum(image / gain + 3 / 8 + read_variance / gain**2, 0))
-
-
-def inverse_anscombe(mean: Image, gain: float, read_variance: float) -> Image:
-    """Return the brightness at which the transform has this mean.
-
-    This is Mäkitalo and Foi's (2013) closed form of the exact unbiased inverse.
-    """
-    root = np.sqrt(1.5)
-    mean = np.maximum(mean, root)
-    photons = mean**2 / 4 - 1 / 8 + np.polyval([5 / 8 * root, -11 / 8, root / 4, 0], 1 / mean)
-    return gain * photons - read_variance / gain
+    return noise.brightness_at(bm3d(scale * (stable - low), scale, strength=strength) / scale + low)
 
 
 @channel_by_channel

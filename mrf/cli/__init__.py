@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 import typer
 
-from mrf.cli import priors, reproduce, restore
+from mrf.cli import noise, priors, reproduce, restore
 from mrf.cli.messages import FAILURES, report_failure
 
 _EXAMPLES = """\b
@@ -37,6 +37,7 @@ for command in (
     restore.denoise,
     restore.inpaint,
     restore.deblur,
+    noise.noise,
     priors.train,
     priors.sample,
     priors.show,

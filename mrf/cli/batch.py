@@ -32,6 +32,7 @@ def restore_files(
     data_range: float | None,
     clipped: bool | None,
     progress: bool,
+    noise: Path | None,
     mask: Path | None = None,
     kernel: Path | None = None,
     **settings: Any,
@@ -40,9 +41,13 @@ def restore_files(
 
     `settings` are further keywords of `mrf.posterior`.
     """
+    if noise and settings["sigma"] is not None:
+        raise InputError("give --sigma or --noise, and not both")
     jobs = plan_jobs(source, output, std, samples)
     own_mask = mask is not None and mask.resolve() == source.resolve()
-    side_inputs = [Path(path) for path in (None if own_mask else mask, kernel, model) if path]
+    side_inputs = [
+        Path(path) for path in (None if own_mask else mask, kernel, model, noise) if path
+    ]
     _protect_inputs(jobs, side_inputs, overwrite)
     if not (overwrite or source.is_dir()):
         check_absent(jobs[0].outputs)
@@ -50,6 +55,7 @@ def restore_files(
         "model": None if model is None else mrf.load(model),
         "mask": None if mask is None else read_mask(mask, own_mask),
         "kernel": None if kernel is None else _checked_taps(kernel),
+        "noise": None if noise is None else mrf.noise.load(noise),
         "samples": samples,
         "progress": progress,
     }

@@ -23,9 +23,12 @@ Sigma = Annotated[
     float | None,
     Option(
         metavar="S",
-        help="The noise's standard deviation in the image's own units, so 25 in 8 bits is 6425 in "
-        "16. By default it is estimated, or 0 for inpainting.",
+        help="The standard deviation of white noise in the image's own units, so 25 in 8 bits is "
+        "6425 in 16. By default the noise is estimated, or 0 for inpainting.",
     ),
+]
+NoiseFile = Annotated[
+    Path | None, Option(metavar="FILE", help="A model of the noise that `mrf noise` saved.")
 ]
 Model = Annotated[str | None, Option(metavar="M", help=MODEL_HELP)]
 QualityOption = Annotated[Quality, Option(help="How long to sample.")]
@@ -57,6 +60,7 @@ def denoise(
     source: Source,
     output: Output,
     sigma: Sigma = None,
+    noise: NoiseFile = None,
     model: Model = None,
     quality: QualityOption = "standard",
     std: Std = None,
@@ -70,7 +74,7 @@ def denoise(
     overwrite: Overwrite = False,
     quiet: Quiet = False,
 ) -> None:
-    """Remove white Gaussian noise.
+    """Remove noise, whose kind and level are found from the image.
 
     \b
     Examples:
@@ -90,6 +94,7 @@ def inpaint(
     ],
     output: Output,
     sigma: Sigma = None,
+    noise: NoiseFile = None,
     model: Model = None,
     quality: QualityOption = "standard",
     std: Std = None,
@@ -123,6 +128,7 @@ def deblur(
     ],
     output: Output,
     sigma: Sigma = None,
+    noise: NoiseFile = None,
     model: Model = None,
     quality: QualityOption = "standard",
     std: Std = None,

@@ -18,7 +18,8 @@ class Summary:
     kind: Kind
     planes: int = 0
     sweeps: int = 0
-    sigma: float = 0.0
+    noise: str = ""
+    hot_pixels: int = 0
     ends: tuple[float, float] = (0.0, 0.0)
     unconverged: int = 0
     rhat: float = 0.0
@@ -27,7 +28,8 @@ class Summary:
     def add(self, result: Posterior) -> None:
         self.planes += 1
         self.sweeps += result.sweeps
-        self.sigma, self.ends = result.sigma, (result.levels.black, result.levels.white)
+        self.hot_pixels += result.hot_pixels
+        self.noise, self.ends = str(result.noise), (result.levels.black, result.levels.white)
         if not result.converged:
             self.unconverged += 1
             self.rhat = max(self.rhat, result.rhat)
@@ -35,12 +37,14 @@ class Summary:
 
     def report(self, job: Job, settings: dict[str, Any]) -> None:
         mask = settings["mask"]
-        estimated = settings["sigma"] is None and mask is None
+        estimated = settings["sigma"] is settings["noise"] is mask is None
         black, white = self.ends
         facts = [
             f"channel {self.kind.channel + 1}" * (self.kind.channels > 1),
             f"{self.planes} planes" * (self.planes > 1),
-            f"sigma {self.sigma:.4g}" + " (estimated)" * estimated,
+            self.noise + " (estimated)" * estimated,
+            f"{self.hot_pixels} hot pixel{'s' * (self.hot_pixels > 1)} filled in"
+            * bool(self.hot_pixels),
             f"range {black:g}{' to ' if black < 0 else '-'}{white:g}",
             "" if mask is None else f"{mask.mean():.1%} of pixels missing",
             f"{self.sweeps} sweeps",

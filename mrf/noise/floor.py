@@ -33,7 +33,7 @@ def noise_floor(patches: Floats, overlap: float, blurred: bool) -> float:
     roughness = np.square(waves[:, coarse]).sum(axis=1) / max(coarse.size, 1)
     ranking = np.argsort(roughness, kind="stable")
     fewest, most = (max(int(share * count), n) for share, n in (_NARROWEST_CHOICE, _WIDEST_CHOICE))
-    flat = np.count_nonzero(roughness < _FLAT * _power(waves[ranking[:fewest]][:, fine]))
+    flat = np.count_nonzero(roughness < _FLAT * median_power(waves[ranking[:fewest]][:, fine]))
     # Without flat patches, it takes many to tell the texture's spectrum from the noise's.
     chosen = ranking[: min(flat, most) if flat >= fewest else most]
 
@@ -41,7 +41,7 @@ def noise_floor(patches: Floats, overlap: float, blurred: bool) -> float:
     # Overlapping patches count for less, though scattered ones cover more than their share.
     independent = min(2 * len(chosen) / overlap + 1, len(chosen))
     if blurred:
-        return min(_power(detail), _quietest_directions(detail, independent))
+        return min(median_power(detail), _quietest_directions(detail, independent))
     variance = min(
         _spectral_floor(detail, frequencies[fine], independent),
         np.inf if flat >= fewest else _floor_of_contrast(detail, roughness[chosen]),
@@ -65,12 +65,13 @@ def two_valued(patches: Floats) -> bool:
         return False
     values = patches.reshape(-1, size) - patches.mean(axis=(1, 2))[:, None]
     scores = values / values.std(axis=1, keepdims=True)
-    excess = (scores**4).mean(axis=1) - (scores**3).mean(axis=1) ** 2 - 1
+    squares = np.square(scores)
+    excess = np.square(squares).mean(axis=1) - (squares * scores).mean(axis=1) ** 2 - 1
     # A few pixels show less of it.
     return bool(np.median(excess) < 0.75 * (1 - 5 / size))
 
 
-def _power(waves: Floats) -> float:
+def median_power(waves: Floats) -> float:
     """Return the variance of (patches, n) values, by a median that resists stray texture."""
     # The divisor is Wilson and Hilferty's median of χ²(n) / n.
     return float(np.median(np.square(waves).mean(axis=1)) / (1 - 2 / (9 * waves.shape[1])) ** 3)
@@ -78,7 +79,7 @@ def _power(waves: Floats) -> float:
 
 def _quietest_patches(detail: Floats) -> float:
     """Return the patches' power, or that of their quietest twentieth if noise would vary less."""
-    half, power = detail.shape[1] / 2, _power(detail)
+    half, power = detail.shape[1] / 2, median_power(detail)
     least = (
         np.quantile(np.square(detail).mean(axis=1), 0.05) * half / special.gammaincinv(half, 0.05)
     )
@@ -89,12 +90,12 @@ def _spectral_floor(detail: Floats, frequencies: Floats, independent: float) -> 
     """Return the level that the spectrum falls towards: noise is flat, and texture falls on."""
     size = frequencies.size
     if size < 5:
-        return _power(detail)
+        return median_power(detail)
     bands = np.split(np.arange(size), [size * 2 // 5, size * 3 // 4])
-    low, middle, high = (_power(detail[:, band]) for band in bands)
+    low, middle, high = (median_power(detail[:, band]) for band in bands)
     error = np.sqrt(2 / independent * (1 / bands[0].size + 1 / bands[2].size))
     if low <= high * (1 + 2 * error):
-        return _power(detail)
+        return median_power(detail)
     # Fit floor + a / frequency^exponent to the three bands. In doubt, the tail is the longer one.
     exponents = np.linspace(2, 12, 41)[:, None]
     tails = np.array([(frequencies[band] ** -exponents).mean(axis=1) for band in bands])
@@ -112,7 +113,7 @@ def _floor_of_contrast(detail: Floats, roughness: Floats) -> float:
     finest, split = detail[:, detail.shape[1] // 2 :], len(detail) // 5
     if split < 10:
         return np.inf
-    calm, busy = _power(finest[:split]), _power(finest[split:])
+    calm, busy = median_power(finest[:split]), median_power(finest[split:])
     least, more = np.median(roughness[:split]), np.median(roughness[split:])
     # Fine detail that keeps pace with the coarse is noise whose level varies.
     if busy <= 1.2 * calm or busy - calm >= 0.3 * (more - least):
@@ -138,4 +139,8 @@ def _quietest_directions(detail: Floats, independent: float) -> float:
     quartile = max(float(np.quantile(powers, 0.25)), 0.0)
     # Chance alone spreads the components' powers by about this much.
     spread = np.sqrt(size / min(count, 4 * independent))
-    return quartile * (1 + spread / 2) if quartile * (1 + 2 * spread) < _power(detail) else np.inf
+    return (
+        quartile * (1 + spread / 2)
+        if quartile * (1 + 2 * spread) < median_power(detail)
+        else np.inf
+    )

@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import fft, special
 
 from mrf.levels import Levels, find_levels
-from mrf.pixels import Pixels, check_fit, distinct_channels, missing_pixels, read_pixels
 from mrf.noise.floor import Floats, noise_floor, two_valued
+from mrf.pixels import Pixels, check_fit, distinct_channels, missing_pixels, read_pixels
 
 _MOST_PATCHES = 60_000
 _PATCH_SIDE = 8
@@ -128,10 +128,12 @@ def _noisy_patches(patches: Floats, clipped: NDArray[np.bool_]) -> tuple[Floats,
     shares = clipped.mean(axis=(1, 2))
     usable = (shares <= _MOSTLY_CLIPPED) & (np.ptp(patches, axis=(1, 2)) > 0)
     usable &= ~_clipped_in_clumps(clipped, shares)
-    for axis in (1, 2):
+    # NumPy reduces a short axis far sooner when a long one follows it.
+    stacked = np.ascontiguousarray(np.moveaxis(patches, 0, 2))
+    for axis in (0, 1):
         # Frames, padding and drawings have constant lines, and noise does not.
-        if patches.shape[axis] == _PATCH_SIDE:
-            usable &= np.ptp(patches, axis=axis).all(axis=1)
+        if stacked.shape[axis] == _PATCH_SIDE:
+            usable &= np.ptp(stacked, axis=axis).all(axis=0)
     usable &= usable.sum() > _LEAST_SHARE * len(patches)
     patches, shares = patches[usable], shares[usable]
     means = patches.mean(axis=(1, 2), keepdims=True)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from tqdm import tqdm
 
-from mrf.qualities import Schedule
 from mrf.colour import mix_channels
+from mrf.qualities import Schedule
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.solver import Images
 from mrf.simd.compilation import kernel
@@ -162,6 +162,7 @@ def average_chains(
     *,
     mixing: NDArray[np.float32] | None = None,
     limits: Limits = (-np.inf, np.inf),
+    unresolved: float = 0.0,
     samples: int = 0,
     threads: int = 1,
     progress: bool = False,
@@ -169,7 +170,8 @@ def average_chains(
     """Run two samplers, and return the moments of the part of their images within `frame`.
 
     Two are the fewest whose difference measures the Monte Carlo error. `mixing` maps their channels
-    to the ones to report, and `limits` is the range that the true image is known to lie in.
+    to the ones to report, and `limits` is the range that the true image is known to lie in. The
+    variance `unresolved` is known to be missing from the chains, and is added to theirs.
     """
     first, second = chains = [_Chain(sampler, mixing, limits) for sampler in samplers]
     ratio, most = 10 ** (schedule.tolerance / 10) - 1, schedule.most_sweeps - schedule.burn_in
@@ -180,7 +182,7 @@ def average_chains(
         while True:
             _advance(chains, _Chain.record, sweeps, threads, bar)
             error, within, variance = _measure(first, second, frame).tolist()
-            allowed = ratio * variance
+            allowed = ratio * (variance + unresolved)
             if error <= allowed or first.count >= most:
                 break
             needed = min(int(first.count * error / max(allowed, error / most)) + 2, most)
@@ -194,7 +196,7 @@ def average_chains(
             kept[index] = chains[index % 2].draw(frame)
     # The results take the place of the first chain's moments.
     for band in _bands(frame):
-        first.squares[band] = _variances(first, second, band)[1]
+        first.squares[band] = _variances(first, second, band)[1] + unresolved
         first.mean[band] = (first.estimate(band) + second.estimate(band)) / 2
     mean, variances = first.mean[frame], first.squares[frame]
     rhat = (variance / within) ** 0.5 if within else 1.0

@@ -8,11 +8,10 @@ likelihood's Gaussian.
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import fft
 
 from mrf.model.batches import EPSILON
 from mrf.restoration.averaging import DRIFT_WEIGHT
+from mrf.sampling.blur import Blur
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.observations import Observation
 from mrf.sampling.solver import Images
@@ -21,22 +20,19 @@ from mrf.sampling.solver import Images
 class BrightnessSampler(GibbsSampler):
     """Ends each sweep by drawing a constant to add to each image.
 
-    `sensor` sees the images pixel by pixel with finite precision, after any blur of that
-    `transfer` function. The other arguments are those of `GibbsSampler`.
+    `sensor` sees the images pixel by pixel with finite precision, after any `blur`. The
+    other arguments are those of `GibbsSampler`.
     """
 
-    def __init__(
-        self, *arguments: Any, sensor: Observation, transfer: NDArray[np.complex128] | None
-    ) -> None:
+    def __init__(self, *arguments: Any, sensor: Observation, blur: Blur | None) -> None:
         super().__init__(*arguments)
-        self._sensor, self._transfer = sensor, transfer
+        self._sensor, self._blur = sensor, blur
 
     def sweep(self, drift: Images | None = None) -> None:
         """See `GibbsSampler.sweep`."""
         super().sweep()
-        seen = images = self.images
-        if self._transfer is not None:
-            seen = fft.irfft2(fft.rfft2(images) * self._transfer, images.shape[1:])
+        images = self.images
+        seen = self._blur(images) if self._blur else images
         evidence = self._sensor.draw(seen.astype(np.float32), self.rng)
         pulls = evidence.precision * (evidence.values - seen) - EPSILON * images
         precision = evidence.precision.sum(dtype=float) + EPSILON * images[0].size

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
+from mrf.noise.correlated import cosine_powers
 from mrf.sampling.solver import Images
 from mrf.simd.compilation import kernel, subroutine
 from mrf.simd.products import assign_4x4
 from mrf.simd.vectors import (
     LANES,
-    broadcast,
     fma,
     if_less,
     load,
@@ -53,23 +53,27 @@ def _transform(cosines: Vectors, patch: Vectors, scratch: Vectors, inverse: bool
 
 
 @kernel(
-    *[numba.float32[:, ::1]] * 4,
+    *[numba.float32[:, ::1]] * 5,
     numba.float32[::1],
     numba.float32[:, :, ::1],
-    numba.float32,
+    numba.float32[::1],
     numba.boolean,
 )
 def _shrink_patches(
     noisy: Images,
     guide: Images,
+    levels: Images,
     totals: Images,
     weights: Images,
     cosines: Vectors,
     work: Vectors,
-    variance: float,
+    spectrum: Vectors,
     wiener: bool,
 ) -> None:
-    """Add every shrunk patch to `totals`, and to `weights` the inverse of the noise left in it."""
+    """Add every shrunk patch to `totals`, and to `weights` the inverse of the noise left in it.
+
+    The noise's variance is the `spectrum` over the cosines, times the `levels` at a patch's centre.
+    """
     height, width = noisy.shape
     patch, model, scratch = work[0], work[1], work[2]
     for top in range(0, height - PATCH_SIDE + 1, _ROW_STEP):
@@ -81,15 +85,17 @@ def _shrink_patches(
             _transform(cosines, patch, scratch, False)
             if wiener:
                 _transform(cosines, model, scratch, False)
-            kept = broadcast(1)
+            level = load_at(levels, (top + PATCH_SIDE // 2) * width + left + PATCH_SIDE // 2)
+            kept = level * spectrum[0]
             for n in range(1, _AREA):
+                variance = level * spectrum[n]
                 if wiener:
                     power = load(model, n) * load(model, n)
                     gain = power / (power + variance)
                 else:
-                    gain = if_less(load(patch, n) * load(patch, n), _THRESHOLD**2 * variance, 0, 1)
+                    gain = if_less(load(patch, n) * load(patch, n), variance * _THRESHOLD**2, 0, 1)
                 store(patch, n, load(patch, n) * gain)
-                kept = fma(gain, gain, kept)
+                kept = fma(gain * gain, variance, kept)
             _transform(cosines, patch, scratch, True)
             weight = 1 / kept
             for tap in range(_AREA):
@@ -101,7 +107,9 @@ def _shrink_patches(
                 store_at(weights, start, load_at(weights, start) + weight)
 
 
-def _shrunk(noisy: Images, guide: Images | None, sigma: float, threads: int) -> Images:
+def _shrunk(
+    noisy: Images, guide: Images | None, spectrum: Vectors, levels: Images, threads: int
+) -> Images:
     """Return one pass over an (H, W) image on a torus, in bands that bound its memory."""
     (height, width), result = noisy.shape, np.empty_like(noisy)
     # The last vector of patches in a row ends where the row does.
@@ -111,10 +119,11 @@ def _shrunk(noisy: Images, guide: Images | None, sigma: float, threads: int) -> 
     def task(index: int, _: int) -> None:
         top, bottom = index * _ROWS_A_TASK, min((index + 1) * _ROWS_A_TASK, height)
         rows = np.arange(top - PATCH_SIDE, bottom + PATCH_SIDE) % height
-        bands = [each[rows].take(columns, 1) for each in (noisy, noisy if guide is None else guide)]
+        sources = noisy, noisy if guide is None else guide, levels
+        bands = [each[rows].take(columns, 1) for each in sources]
         totals, weights = np.zeros((2, len(rows), length), np.float32)
         work, wiener = vector_array(3, _AREA), guide is not None
-        _shrink_patches(*bands, totals, weights, _COSINES, work, sigma**2, wiener)
+        _shrink_patches(*bands, totals, weights, _COSINES, work, spectrum, wiener)
         inner = np.s_[PATCH_SIDE:-PATCH_SIDE, PATCH_SIDE : PATCH_SIDE + width]
         np.divide(totals[inner], weights[inner], out=result[top:bottom])
 
@@ -122,11 +131,26 @@ def _shrunk(noisy: Images, guide: Images | None, sigma: float, threads: int) -> 
     return result
 
 
-def pilot_estimate(planes: Images, sigma: float, threads: int = 1) -> Images:
-    """Denoise (channels, H, W) planes, each on a torus, under white noise of this σ."""
-    if sigma == 0:
+def pilot_estimate(
+    planes: Images,
+    sigma: float | Images,
+    threads: int = 1,
+    covariances: NDArray[np.float64] | None = None,
+) -> Images:
+    """Denoise (channels, H, W) planes, each on a torus, under noise of one σ or an (H, W) map.
+
+    It is white, or has each channel's `covariances` times σ².
+    """
+    if not np.any(sigma):
         return planes
     estimate = np.empty_like(planes)
-    for noisy, result in zip(planes, estimate, strict=True):
-        result[:] = _shrunk(noisy, _shrunk(noisy, None, sigma, threads), sigma, threads)
+    levels = np.broadcast_to(np.square(sigma, dtype=np.float32), planes.shape[1:])
+    for channel, noisy in enumerate(planes):
+        powers = (
+            np.ones(_AREA)
+            if covariances is None
+            else cosine_powers(covariances[channel], PATCH_SIDE)
+        )
+        noise = powers.astype(np.float32).ravel(), levels, threads
+        estimate[channel] = _shrunk(noisy, _shrunk(noisy, None, *noise), *noise)
     return estimate

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
+from mrf.colour import mix_channels
 from mrf.model.base import Field
 from mrf.restoration.averaging import Frame
 from mrf.restoration.brightness import BrightnessSampler
-from mrf.colour import mix_channels
+from mrf.restoration.pilot import pilot_estimate
 from mrf.restoration.scene import Scene
 from mrf.restoration.starts import starting_images
-from mrf.sampling.blur import Blurred, transfer_function
+from mrf.sampling.blur import Blur, Blurred
+from mrf.sampling.correlation import Correlated, precision_stencil
 from mrf.sampling.gibbs import GibbsSampler
 from mrf.sampling.observations import Observation, Pixelwise
 from mrf.sampling.saturation import Saturated
@@ -64,29 +66,37 @@ def posterior_samplers(
 
     planes, missing, sigma = scene.planes, scene.unseen, scene.sigma
     values = np.pad(planes if missing is None else _fill(planes, ~missing), padding, "symmetric")
-    precision = np.zeros(shape, np.float32)
-    precision[frame[1:]] = sigma**-2 if sigma else np.inf
-    if missing is not None:
-        precision[frame[1:]][missing] = 0
-
-    clipped = sigma and np.isfinite(scene.limits).any()
-    ignores_level = np.abs(model.filters.sum(axis=(1, 2))).max() < 1e-5
-    moves_level = sigma and ignores_level and np.count_nonzero(precision) < _FEW_PIXELS
-
+    spread = (
+        sigma if scene.unevenness is None else sigma * np.pad(scene.unevenness, padding[1:], "edge")
+    )
+    seen = np.zeros(shape, bool)
+    seen[frame[1:]] = True if missing is None else ~missing
+    precision = np.where(seen, np.float32(spread) ** -2 if sigma else np.float32(np.inf), 0)
     fields = values if basis is None else mix_channels(basis, values)
 
-    def sampler(start: Images, rng: np.random.Generator) -> GibbsSampler:
-        sensor: Observation = Pixelwise(fields, precision)
-        if clipped:
-            sensor = Saturated(values, precision, sigma, scene.limits, basis)
-        seen = sensor if kernel is None else Blurred(sensor, kernel, sigma, shape, model.overlap)
-        if not moves_level:
-            return GibbsSampler(model, start, rng, seen, "toroidal", make_solver())
-        transfer = None if kernel is None else transfer_function(kernel, shape)
-        return BrightnessSampler(
-            model, start, rng, seen, "toroidal", make_solver(),
-            sensor=sensor, transfer=transfer,
-        )  # fmt: skip
+    stencils, spreads = np.full((1, 1, 1), precision.max(), float), [spread] * len(planes)
+    if (covariances := scene.covariances) is not None:
+        stencils = np.array([precision_stencil(c, model.overlap) for c in covariances]) / sigma**2
+        spreads = (sigma * np.sqrt(covariances.max(axis=(1, 2)))).tolist()
+    blur = None if kernel is None else Blur(kernel, stencils, shape, model.overlap)
+    ignores_level = np.abs(model.filters.sum(axis=(1, 2))).max() < 1e-5
+    moves_level = sigma and ignores_level and seen.sum() < _FEW_PIXELS and covariances is None
 
-    starts = starting_images(fields, sigma, threads)
+    def make_sensor() -> Observation:
+        if covariances is not None:
+            return Correlated(values, seen, stencils, scene.limits, basis)
+        if sigma and np.isfinite(scene.limits).any():
+            return Saturated(values, precision, scene.limits, basis)
+        return Pixelwise(fields, precision)
+
+    def sampler(start: Images, rng: np.random.Generator) -> GibbsSampler:
+        sensor = make_sensor()
+        arguments = model, start, rng, Blurred(sensor, blur) if blur else sensor
+        if moves_level:
+            return BrightnessSampler(
+                *arguments, "toroidal", make_solver(), sensor=sensor, blur=blur
+            )
+        return GibbsSampler(*arguments, "toroidal", make_solver())
+
+    starts = starting_images(fields, pilot_estimate(fields, spread, threads, covariances), spreads)
     return list(map(sampler, starts, rng.spawn(2), strict=True)), frame

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from mrf.arguments import as_array
 from mrf.levels import Levels
+from mrf.noise import Noise
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,11 @@ class Posterior:
     samples : (samples, ...) float array
         Draws from the posterior.
     sigma : float, or one a channel if those differ
-        The noise level that was given or estimated.
+        The noise's standard deviation. Where that varies, this is its root mean square.
+    noise : Noise
+        The model of the noise that was given or estimated. Print it, save it or pass it on.
+    hot_pixels : int
+        How many were filled in from their neighbours.
     sweeps : int
         Gibbs sweeps, summed over the chains.
     mc_error : float
@@ -47,6 +52,8 @@ class Posterior:
     levels: Levels
     dtype: np.dtype[Any]
     bounds: tuple[float, float]
+    noise: Noise
+    hot_pixels: int
 
     @property
     def data_range(self) -> float:

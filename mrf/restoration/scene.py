@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from mrf.levels import Levels
+from mrf.noise.hot_pixels import hot_pixels
+from mrf.noise.white import White
 from mrf.pixels import Pixels, distinct_channels, missing_pixels
 from mrf.sampling.solver import Images
 
@@ -16,6 +19,8 @@ ROUNDING_NOISE = 12**-0.5
 _NEGLIGIBLE_NOISE = 1e-3
 # A channel that is quieter than this share of the noisiest counts as free of noise.
 _QUIETEST_CHANNEL = 1 / 32
+# No pixel of a map counts as quieter than this share of the whole.
+_QUIETEST_PIXEL, _QUIETEST_UNDER_BLUR = 1e-3, 1 / 32
 # In a drawing, more than this share of neighbours differ by this many grey levels.
 _STEEP_SHARE = 0.03
 _STEEP_STEP = 160
@@ -35,6 +40,11 @@ class Scene(NamedTuple):
     limits: tuple[Images, Images]
     #: (channels, 1, 1): the image's own units in one grey level.
     scales: NDArray[np.float64]
+    #: (H, W): each pixel's σ over `sigma`, if they differ.
+    unevenness: Images | None = None
+    #: (channels, 9, 9): those of correlated noise over σ², in the channels that the chains hold.
+    covariances: NDArray[np.float64] | None = None
+    hot_pixels: int = 0
 
     def is_drawing(self) -> bool:
         """Return whether steep steps are far more common than in photographs, as in print."""
@@ -47,10 +57,16 @@ class Scene(NamedTuple):
 
 
 def build_scene(
-    pixels: Pixels, sigmas: NDArray[np.float64], levels: Levels, blurred: bool = False
+    pixels: Pixels, noise: White, levels: Levels, blurred: bool = False, mend: bool = False
 ) -> Scene:
-    """Convert an image whose noise has one σ, or one a channel."""
+    """Convert an image. If it is to `mend` hot pixels, those count as missing."""
     values, missing = distinct_channels(pixels), missing_pixels(pixels)
+    sigmas, unevenness = np.atleast_1d(noise.sigma), None
+    if sigmas.ndim == 2:
+        typical = np.sqrt(np.square(sigmas).mean())
+        least = _QUIETEST_UNDER_BLUR if blurred else _QUIETEST_PIXEL
+        unevenness = np.maximum(sigmas / (typical or 1), least).astype(np.float32)
+        sigmas = np.array([typical])
     sigmas = sigmas if len(sigmas) == len(values) else sigmas.min(keepdims=True)
     if blurred:
         # Without noise the chains could not move, and rounding to grey levels leaves this much.
@@ -73,7 +89,10 @@ def build_scene(
     if levels.measured:
         sigma, planes, limits = _snapped(sigma, planes, limits)
 
-    outliers = _outliers(values, levels)
+    hot = hot_pixels(planes, sigma) if mend and sigma else None
+    if hot is not None and missing is not None:
+        hot &= ~ndimage.binary_dilation(missing, np.ones((3, 3)))
+    outliers = _outliers(values, levels) & (True if hot is None else ~hot)
     noiseless = (sigmas < floored) & (not blurred) | (sigma == 0)
     exact = outliers | noiseless[:, None, None]
     # The prior would spread an outlier over its neighbours, so the chains do not see it. But a
@@ -85,11 +104,14 @@ def build_scene(
     if missing is not None:
         unseen |= missing
         exact &= ~missing
+    if hot is not None:
+        unseen |= hot
     planes[:, unseen] = 0
     low, high = limits
     return Scene(
-        planes, unseen if unseen.any() else None, exact, sigma, (low, high), scales[:, None, None]
-    )
+        planes, unseen if unseen.any() else None, exact, sigma, (low, high), scales[:, None, None],
+        unevenness if sigma else None, hot_pixels=0 if hot is None else int(hot.sum()),
+    )  # fmt: skip
 
 
 def _snapped(sigma: float, planes: Images, limits: Images) -> tuple[float, Images, Images]:

@@ -1,39 +1,52 @@
-"""The noise level that a restoration uses: the caller's, if it is plausible, or an estimate."""
-
-from typing import Any
+"""Checking that a caller's noise fits the image and the task."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from mrf.arguments import as_floats
 from mrf.errors import InputError
 from mrf.levels import Levels
-from mrf.pixels import Pixels
+from mrf.noise import Correlated, Noise, PoissonGaussian, White
+from mrf.noise.varying import Varying
 from mrf.noise.white_level import noise_level
+from mrf.pixels import Pixels
+from mrf.restoration.evenness import typical_sigma
+from mrf.restoration.options import Options
 from mrf.restoration.scene import ROUNDING_NOISE
 
 # Among this many pixels, noise all but surely spans more than its σ.
 _ENOUGH_PIXELS = 16
 
 
-def read_sigma(sigma: ArrayLike, pixels: Pixels, levels: Levels) -> NDArray[np.float64]:
-    """Return one σ, or one for each of R, G and B if they differ."""
-    sigmas = as_floats("sigma", sigma)
-    if sigmas.ndim > 1 or sigmas.size not in (1, *pixels.shape[2:]):
-        raise InputError(
-            f"sigma must be one number, or one a channel, but it has shape {sigmas.shape} for an "
-            f"image of shape {pixels.shape}"
-        )
-    sigmas = sigmas.ravel()
-    most = np.finfo(float).max if levels.measured else levels.span / 2
-    for value in sigmas:
-        if not 0 <= value <= most:
+def check_noise(noise: Noise, pixels: Pixels, levels: Levels, options: Options) -> None:
+    """Refuse a model that is in other units, or of another shape, or that cannot be sampled."""
+    level = noise.level if isinstance(noise, Correlated) else noise
+    if isinstance(noise, Correlated):
+        if options.kernel is not None and isinstance(level, Varying):
+            raise InputError("under a blur, correlated noise must have a White level")
+        if not options.opponent and pixels.ndim == 3 and np.ptp(noise.covariances, axis=0).any():
+            raise InputError('noise that is correlated between colours needs colour="opponent"')
+    if isinstance(level, Varying):
+        if isinstance(level, PoissonGaussian) and level.offset > pixels.max():
             raise InputError(
-                f"sigma is {value:g}, but it must lie between 0 and half of the image's range of "
-                f"{levels.span:g}; it is in the image's own units"
+                f"the noise's offset of {level.offset:g} is above every value of the image"
             )
-    _refuse_other_units(float(sigmas.max()), pixels, levels)
-    return sigmas[:1] if np.ptp(sigmas) == 0 else sigmas
+        sigmas = np.array([typical_sigma(level, pixels)])
+    else:
+        assert isinstance(level, White)
+        sigmas = np.atleast_1d(level.sigma)
+        if sigmas.shape not in [(1,), pixels.shape[2:], pixels.shape[:2]]:
+            raise InputError(
+                "sigma must be one number, one a channel or a map of the image's size, but it has "
+                f"shape {sigmas.shape} for an image of shape {pixels.shape}"
+            )
+    most = np.finfo(float).max if levels.measured else levels.span / 2
+    if sigmas.max() > most:
+        raise InputError(
+            f"sigma is {sigmas.max():g}, but it must lie between 0 and half of the image's range "
+            f"of {levels.span:g}; it is in the image's own units"
+        )
+    # A few counts span less than their noise does.
+    if not isinstance(level, PoissonGaussian):
+        _refuse_other_units(float(sigmas.max()), pixels, levels)
 
 
 def _refuse_other_units(sigma: float, pixels: Pixels, levels: Levels) -> None:
@@ -54,8 +67,3 @@ def _refuse_other_units(sigma: float, pixels: Pixels, levels: Levels) -> None:
                 f"sigma is {sigma:g}, implausibly small in a range of {levels.span:g}: it is in "
                 f"the image's own units, in which the noise is about {seen:.3g}"
             )
-
-
-def as_reported(sigmas: NDArray[Any]) -> float | tuple[float, ...]:
-    """Return one σ as a number, and several as a tuple."""
-    return tuple(sigmas.tolist()) if sigmas.size > 1 else sigmas.item()

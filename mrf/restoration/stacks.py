@@ -1,8 +1,8 @@
-"""Restoring the planes of a stack one by one, under one scale and one noise level."""
+"""Restoring the planes of a stack one by one, under one scale and one model of the noise."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterator
 from dataclasses import replace
-from statistics import median_low
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,15 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from mrf.arguments import as_array, as_integer
 from mrf.errors import InputError
 from mrf.levels import Levels
-from mrf.restoration.inference import restore
+from mrf.noise import Noise, White, load
+from mrf.noise.estimation import PLANES, estimate_shared
 from mrf.pixels import Pixels, check_fit, read_levels, read_pixels
-from mrf.noise.white_level import noise_level
+from mrf.restoration.inference import restore
 from mrf.restoration.options import read_options
 from mrf.restoration.result import Posterior
-from mrf.restoration.sigma import read_sigma
-
-# The noise is measured in at most this many planes.
-_PLANES_FOR_NOISE = 15
+from mrf.restoration.sigma import check_noise
 
 
 class Planes(Protocol):
@@ -34,6 +32,7 @@ def restore_planes(
     planes: Planes,
     sigma: ArrayLike | None = None,
     *,
+    noise: Noise | str | os.PathLike[str] | None = None,
     mask: ArrayLike | None = None,
     data_range: float | None = None,
     clipped: bool | None = None,
@@ -63,21 +62,18 @@ def restore_planes(
         check_fit(pixels := read_pixels(planes[index], mask), shared)
         return pixels
 
-    if sigma is None:
-        some = map(read, every[:: -(-len(planes) // _PLANES_FOR_NOISE)])
-        blurred = options.kernel is not None
-        sigmas = np.array([0.0 if options.inpainting else _noise(some, shared, blurred)])
+    if sigma is not None and noise is not None:
+        raise InputError("give sigma or noise, and not both")
+    if noise is not None or sigma is not None:
+        model = White(sigma) if noise is None else load(noise)
+        check_noise(model, read(len(planes) // 2), shared, options)
+    elif options.inpainting:
+        model = White(0)
     else:
-        sigmas = read_sigma(sigma, read(len(planes) // 2), shared)
-    return (
-        restore(read(i), sigmas, shared, options._replace(seed=options.seed + i)) for i in every
-    )
-
-
-def _noise(planes: Iterable[Pixels], levels: Levels, blurred: bool) -> float:
-    """Return the median noise level of the planes that are not blank."""
-    found = [noise_level(plane, levels, blurred) for plane in planes if plane.min() < plane.max()]
-    return median_low(found or [0.0])
+        some = every[:: -(-len(planes) // PLANES)]
+        blurred = options.kernel is not None
+        model = estimate_shared(map(read, some), len(some), shared, blurred, options.opponent)
+    return (restore(read(i), model, shared, options._replace(seed=options.seed + i)) for i in every)
 
 
 def restore_stack(
@@ -105,6 +101,7 @@ def restore_stack(
         _insert(arrays, plane, axis - array.ndim, index)
         whole = replace(
             whole,
+            hot_pixels=whole.hot_pixels + plane.hot_pixels,
             sweeps=whole.sweeps + plane.sweeps,
             mc_error=float(np.hypot(whole.mc_error, plane.mc_error)),
             rhat=max(whole.rhat, plane.rhat),

@@ -5,10 +5,11 @@ bars that are too narrow. A sky that starts rough stays so for thousands of swee
 mean. So the share follows the pilot's local contrast.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import ndimage
 
-from mrf.restoration.pilot import pilot_estimate
 from mrf.sampling.solver import Images
 
 # The share in textures at σ = 25. It falls as 1/√σ.
@@ -21,20 +22,21 @@ _FLAT_DETAIL = 0.5
 _FACTORS = (0.8, 1.25)
 
 
-def starting_images(planes: Images, sigma: float, threads: int = 1) -> list[Images]:
-    """Return the starts of two chains, given (channels, H, W) noisy planes on a torus."""
-    if sigma == 0:
+def starting_images(
+    planes: Images, pilots: Images, sigmas: Sequence[float | Images]
+) -> list[Images]:
+    """Return the starts of two chains, from noisy planes on a torus, their pilots and σ."""
+    if not np.any(sigmas[0]):
         return [planes.copy() for _ in _FACTORS]
-    pilots = pilot_estimate(planes, sigma, threads)
     starts = [np.empty_like(planes) for _ in _FACTORS]
-    for channel, (noisy, pilot) in enumerate(zip(planes, pilots, strict=True)):
-        share = _share(pilot, float(sigma))
+    for channel, (noisy, pilot, sigma) in enumerate(zip(planes, pilots, sigmas, strict=True)):
+        share = _share(pilot, sigma)
         for start, factor in zip(starts, _FACTORS, strict=True):
             start[channel] = pilot + np.minimum(factor * share, 1) * (noisy - pilot)
     return starts
 
 
-def _share(pilot: Images, sigma: float) -> Images:
+def _share(pilot: Images, sigma: float | Images) -> Images:
     detail = pilot - ndimage.gaussian_filter(pilot, 2, mode="wrap")
     contrast = np.sqrt(ndimage.gaussian_filter(np.square(detail, out=detail), 4, mode="wrap"))
     texture = ((contrast / sigma - _FLAT) / (_TEXTURED - _FLAT)).clip(0, 1)

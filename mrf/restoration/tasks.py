@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from mrf.errors import InputError
 from mrf.levels import Levels
 from mrf.model.base import Field
+from mrf.noise import Noise
 from mrf.qualities import Quality
 from mrf.restoration.result import Posterior
 from mrf.restoration.stacks import restore_planes, restore_stack
@@ -20,6 +21,7 @@ def posterior(
     image: ArrayLike,
     sigma: ArrayLike | None = None,
     *,
+    noise: Noise | str | os.PathLike[str] | None = None,
     mask: ArrayLike | None = None,
     kernel: ArrayLike | None = None,
     axis: int | None = None,
@@ -34,22 +36,24 @@ def posterior(
     threads: int | None = None,
     progress: bool = False,
 ) -> Posterior:
-    """Sample p(clean | image), where image = kernel ∗ clean + Gaussian noise, outside the mask.
+    """Sample p(clean | image), where image = kernel ∗ clean + noise, outside the mask.
 
     Parameters
     ----------
     image : (H, W) or (H, W, 3) array, or Pillow image
         The masked pixels of a masked array are missing.
-    sigma : float or one a channel, optional
-        The noise's standard deviation, in the image's own units. Left out, it is estimated, or
-        taken as 0 where only a mask is given.
+    sigma : float, one a channel or an (H, W) map, optional
+        The standard deviation of white Gaussian noise, in the image's own units.
+    noise : a model from `mrf.noise` or its file, optional
+        Any other noise. Without this and `sigma`, the model is estimated from the image, or the
+        noise is taken as 0 where only a mask is given.
     mask : (H, W) array, optional
         True, or not zero, where pixels are missing. The image's values there are ignored.
     kernel : 2-D array, optional
         The blur, as `scipy.signal.convolve(clean, kernel, "same")` applies it. It is centred,
         freed of any background and scaled to sum to 1. Nothing is assumed outside the frame.
     axis : int, optional
-        The image is a stack of planes along this axis, which share one scale and one noise level.
+        The image is a stack of planes along this axis, which share one scale and one noise model.
         `mask` then has the shape of a plane or of the stack.
     model : a model, shipped name or path, optional
         "best" by default, but "pcd-5x5-16" for a mask without a kernel, and for print and line art.
@@ -93,7 +97,7 @@ def posterior(
     keywords: dict[str, Any] = {
         "kernel": kernel, "model": model, "data_range": data_range, "levels": levels,
         "quality": quality, "clipped": clipped, "colour": colour, "samples": samples, "seed": seed,
-        "threads": threads, "progress": progress,
+        "noise": noise, "threads": threads, "progress": progress,
     }  # fmt: skip
     if axis is None:
         return next(restore_planes([image], sigma, mask=mask, **keywords))
@@ -107,7 +111,7 @@ def _restored(image: ArrayLike, **options: Any) -> NDArray[Any]:
 
 
 def denoise(image: ArrayLike, sigma: ArrayLike | None = None, **options: Any) -> NDArray[Any]:
-    """Remove Gaussian noise. The result has the image's shape and dtype; see `posterior`."""
+    """Remove noise. The result has the image's shape and dtype; see `posterior`."""
     return _restored(image, sigma=sigma, **options)
 
 

@@ -63,8 +63,7 @@ class Saturated:
     values : (chains, H, W) array
         The observation, repeated for each chain.
     precision : array that broadcasts to it
-        1/σ², or 0 where nothing was seen.
-    sigma : float
+        1/σ², or 0 where nothing was seen. The channels of one image share it.
     limits : (low, high)
         Each broadcasts to `values`, and may be infinite.
     basis : (3, 3) array, optional
@@ -75,7 +74,6 @@ class Saturated:
         self,
         values: Images,
         precision: Images,
-        sigma: float,
         limits: tuple[ArrayLike, ArrayLike] = (0, 255),
         basis: NDArray[np.float32] | None = None,
     ) -> None:
@@ -83,11 +81,12 @@ class Saturated:
         rotated = self._basis @ values.reshape(-1, len(self._basis), values[0].size)
         self._evidence = Evidence(rotated.reshape(values.shape), precision)
         low, high = (np.broadcast_to(limit, values.shape) for limit in limits)
-        clipped = ((values <= low) | (values >= high)) & (precision > 0)
+        clipped = ((values <= low) | (values >= high)) & (precision > 0) & (precision < np.inf)
         above = values[clipped] >= high[clipped]
         self._where = np.flatnonzero(clipped).astype(np.int32)
         self._ends = np.where(above, high[clipped], low[clipped]).astype(np.float32)
-        self._steps = np.where(above, np.float32(sigma), np.float32(-sigma))
+        sigmas = np.broadcast_to(precision, values.shape)[clipped] ** np.float32(-0.5)
+        self._steps = np.where(above, sigmas, -sigmas)
 
     def draw(self, images: Images, rng: np.random.Generator) -> Evidence:
         """See `Observation.draw`."""

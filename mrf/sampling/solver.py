@@ -20,8 +20,8 @@ class Evidence(NamedTuple):
     values: Images
     precision: Images
     #: On a torus, a further factor exp(-precision dᵀ C d / 2), where d is the step from the current
-    #: images. C correlates with this symmetric stencil, whose side is (2 × overlap + 1). The
-    #: precision must then be the same across each image.
+    #: images. C correlates with a symmetric stencil that reaches no further than the cliques'
+    #: overlap. This has one for all chains or one each. The precision must be even over an image.
     coupling: NDArray[np.float32] | None = None
 
 

@@ -81,6 +81,22 @@ class TileSolver:
         drift: Images | None = None,
     ) -> None:
         """See `Solver.sweep`."""
+        if evidence.coupling is not None and len(evidence.coupling) > 1:
+            # All the lanes of a vector share one stencil.
+            parts = [np.broadcast_to(part, images.shape) for part in evidence[:2]]
+            for index in range(len(images)):
+                one = slice(index, index + 1)
+                own = Evidence(parts[0][one], parts[1][one], evidence.coupling[one])
+                self.sweep(
+                    model,
+                    images[one],
+                    own,
+                    toroidal,
+                    rng,
+                    number,
+                    None if drift is None else drift[one],
+                )
+            return
         if model is not self._model:
             self._model, self._step = model, cache(model.tile_step)
         turned = bool(number % 2)
@@ -91,7 +107,9 @@ class TileSolver:
             np.broadcast_to(evidence.precision, images.shape),
             images[:0] if drift is None else drift,
         ]
-        coupling = np.zeros((0, 0), np.float32) if evidence.coupling is None else evidence.coupling
+        coupling = (
+            np.zeros((0, 0), np.float32) if evidence.coupling is None else evidence.coupling[0]
+        )
         if turned:
             arrays, coupling = [array.mT for array in arrays], coupling.T.copy()
         wide = number >= _LONG_RUN and number % _SWEEPS_A_WIDE_PAIR < 2

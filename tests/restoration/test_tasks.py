@@ -7,10 +7,10 @@ from skimage import data, restoration
 
 import mrf
 from mrf import qualities
+from mrf.colour import TO_OPPONENT, mix_channels
 from mrf.images import read_grey
 from mrf.model import cliques
 from mrf.qualities import Schedule
-from mrf.colour import TO_OPPONENT, mix_channels
 from mrf.restoration.pilot import pilot_estimate
 from mrf.sampling.exact import filter_matrix
 from mrf.sampling.saturation import Saturated
@@ -244,8 +244,8 @@ def test_saturation_is_the_same_in_any_basis_of_the_channels():
     rng = np.random.default_rng(0)
     seen = rng.normal(230, 25, (3, 6, 7)).clip(0, 255).astype(np.float32)
     images, precision = rng.normal(240, 9, seen.shape).astype(np.float32), np.float32(1 / 625)
-    plain = Saturated(seen, precision, 25).draw(images, np.random.default_rng(1)).values
-    rotated = Saturated(seen, precision, 25, basis=TO_OPPONENT).draw(
+    plain = Saturated(seen, precision).draw(images, np.random.default_rng(1)).values
+    rotated = Saturated(seen, precision, basis=TO_OPPONENT).draw(
         mix_channels(TO_OPPONENT, images), np.random.default_rng(1)
     )
     assert (plain > 255).sum() == (seen == 255).sum() > 5

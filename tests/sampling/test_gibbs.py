@@ -11,7 +11,7 @@ from scipy import signal, stats
 import mrf
 from mrf.model import EPSILON
 from mrf.sampling import GibbsSampler, TileSolver
-from mrf.sampling.blur import Blurred
+from mrf.sampling.blur import Blur, Blurred
 from mrf.sampling.exact import ExactSolver, filter_matrix
 from mrf.sampling.observations import Pixelwise
 from mrf.sampling.saturation import Saturated, normal_tail
@@ -124,7 +124,7 @@ def test_saturated_pixels_match_quadrature():
 
     mean, variance = quadrature(seen, free, log_likelihood, "toroidal", np.arange(-200, 450, 1.5))
     start = np.tile(np.float32(seen), (1024, 1, 1))
-    observation = Saturated(start.copy(), np.where(free, np.float32(0.01), np.float32(np.inf)), 10)
+    observation = Saturated(start.copy(), np.where(free, np.float32(0.01), np.float32(np.inf)))
     sampler = GibbsSampler(TINY, start, np.random.default_rng(0), observation, "toroidal")
     for _ in range(100):
         sampler.sweep()
@@ -142,7 +142,8 @@ def test_tail_draws_are_truncated_normals(bound):
     assert stats.kstest(draws, stats.truncnorm(bound, np.inf).cdf).pvalue > 1e-3
 
 
-def test_blurred_observation_matches_the_gaussian_closed_form():
+@pytest.mark.parametrize("unevenness", [0, 0.5])
+def test_blurred_observation_matches_the_gaussian_closed_form(unevenness):
     rng, shape, sigma = np.random.default_rng(0), (10, 12), 3.0
     model = mrf.FieldOfExperts([[[-1, 1], [0, 0]], [[-1, 0], [1, 0]]], [200.0], [[1], [1]])
     kernel = rng.random((3, 4))
@@ -150,13 +151,15 @@ def test_blurred_observation_matches_the_gaussian_closed_form():
     impulses = np.eye(120).reshape(-1, *shape)
     blur = np.array([signal.convolve(impulse, kernel, "same").ravel() for impulse in impulses]).T
     seen = rng.normal(0, 10, shape)
-    precision = np.pad(np.full((6, 8), sigma**-2), 2)
+    precision = np.pad(rng.uniform(1 - unevenness, 1, (6, 8)) * sigma**-2, 2)
     filters = filter_matrix(model.filters, shape, "toroidal").toarray()
     curvature = filters.T @ filters / 200 + blur.T @ (precision.reshape(-1, 1) * blur)
     covariance = np.linalg.inv(curvature + EPSILON * np.eye(120))
     mean = covariance @ blur.T @ (precision * seen).ravel()
 
-    observation = Blurred(Pixelwise(seen, precision), kernel, sigma, shape, reach=1)
+    observation = Blurred(
+        Pixelwise(seen, precision), Blur(kernel, np.full((1, 1, 1), sigma**-2), shape, 1)
+    )
     sampler = GibbsSampler(
         model, np.zeros((256, *shape)), rng, observation, "toroidal", TileSolver(1, (5, 3))
     )

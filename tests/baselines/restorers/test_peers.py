@@ -4,7 +4,7 @@ import h5py
 import numpy as np
 import pytest
 from PIL import Image
-from scipy import signal, stats
+from scipy import signal
 from skimage import data
 
 from baselines.denoisers import bm3d_unavailable
@@ -43,14 +43,6 @@ def test_bm3d_gains_from_knowing_the_noise():
     photons = Degradation(gain=4, sigma=2)
     stable = gain(block_matching.stabilised_bm3d, photons, CAMERA, "gain", "read_variance")
     assert stable > gain(block_matching.bm3d, photons, CAMERA, "sigma")
-
-
-@pytest.mark.parametrize("photons", [0.5, 2, 30])
-def test_the_inverse_transform_is_unbiased(photons):
-    counts, quantiles = np.arange(200), stats.norm.ppf((np.arange(400) + 0.5) / 400)
-    values = block_matching.anscombe(3 * counts[:, None] + 2 * quantiles, 3, 4).mean(axis=1)
-    mean = stats.poisson.pmf(counts, photons) @ values
-    assert block_matching.inverse_anscombe(mean, 3, 4) / 3 == pytest.approx(photons, abs=0.05)
 
 
 @pytest.mark.parametrize(

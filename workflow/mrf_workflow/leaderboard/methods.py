@@ -54,6 +54,8 @@ PEERS = {
     "unchanged": Peer("interpolation:unchanged"),
     "bm3d": Peer("block_matching:bm3d", "bm3d", tuned=True, calibrated=True),
     "bm3d-vst": Peer("block_matching:stabilised_bm3d", "bm3d", tuned=True),
+    "bm3d-untuned": Peer("block_matching:bm3d", "bm3d"),
+    "bm3d-blind": Peer("block_matching:blind_bm3d", "bm3d"),
     "bm3d-deblurring": Peer("block_matching:deblurring_bm3d", "bm3d", tuned=True),
     "dncnn": Peer("networks:dncnn", "h5py"),
     "ffdnet": Peer("networks:ffdnet", "h5py", tuned=True, calibrated=True),

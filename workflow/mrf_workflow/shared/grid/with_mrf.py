@@ -8,24 +8,26 @@ import numpy as np
 
 import mrf
 from mrf.evaluation import damage
+from mrf.noise import Correlated, PoissonGaussian, White
 from mrf_workflow.shared.grid.restore import Answer, Input, Restorer
 
 # A shrunken image has no noise but its rounding. The sampler would not move at so little.
 _SHRUNKEN_SIGMA = 2
+_OF_THE_NOISE = ["sigma", "gain", "read_variance", "noise_kernel"]
 
 
 def restorer(model: Path | str | None = None, blind: bool = False, **options: Any) -> Restorer:
     """Call `mrf.posterior` with `options`, and with a model's file, a shipped model or its default.
 
-    It is told the facts that it takes, but not the noise level if it is `blind`.
+    It is told the facts that it takes, but nothing of the noise if it is `blind`.
     """
     prior = mrf.load(model) if model else None
     posterior = partial(mrf.posterior, model=prior, data_range=255, **options)
-    usable = ["mask", "kernel", "factor", "pattern", *["sigma"] * (not blind)]
+    usable = ["mask", "kernel", "factor", "pattern", *_OF_THE_NOISE * (not blind)]
 
     def restore(given: Input) -> Answer:
         facts = {key: given.facts[key] for key in usable if key in given.facts}
-        results = [posterior(**call) for call in _calls(given, dict(facts))]
+        results = [posterior(**call) for call in _calls(given, _with_noise_model(dict(facts)))]
         mean, std = (
             np.dstack([getattr(result, part) for result in results]).reshape(given.shape_of_result)
             for part in ("mean", "std")
@@ -37,10 +39,26 @@ def restorer(model: Path | str | None = None, blind: bool = False, **options: An
             "converged": all(result.converged for result in results),
             "told": " ".join(sorted(facts)),
         }
-        found = {"estimated_sigma": float(np.mean(results[0].sigma))} if blind else {}
-        return Answer(mean, std, details | found)
+        found = {
+            "estimated_sigma": float(np.mean(results[0].sigma)),
+            "noise": str(results[0].noise),
+        }
+        return Answer(mean, std, details | (found if blind else {}))
 
     return Restorer("the MRF", restore, warm_up=True)
+
+
+def _with_noise_model(facts: dict[str, Any]) -> dict[str, Any]:
+    """Replace the facts of a noise that is not white by its model."""
+    if not facts.keys() & {"gain", "noise_kernel"}:
+        return facts
+    level: White | PoissonGaussian = White(facts.pop("sigma"))
+    if "gain" in facts:
+        level = PoissonGaussian(facts.pop("gain"), facts.pop("read_variance") ** 0.5)
+    kernel = facts.pop("noise_kernel", None)
+    # Beside photon noise, only the read noise is correlated, and no model has that form.
+    plain = kernel is None or isinstance(level, PoissonGaussian)
+    return facts | {"noise": level if plain else Correlated.filtered(level, kernel)}
 
 
 def _calls(given: Input, facts: dict[str, Any]) -> list[dict[str, Any]]:
