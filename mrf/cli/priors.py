@@ -1,7 +1,7 @@
 """The commands train, sample and show."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -10,9 +10,6 @@ from mrf.cli.messages import warn
 from mrf.cli.options import MODEL_HELP, Axis, DataRange, Overwrite, Quiet, Seed, Threads
 from mrf.cli.outputs import check_absent, check_distinct, check_suffix, check_writable
 from mrf.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 Model = Annotated[str, Argument(metavar="MODEL", help=MODEL_HELP)]
 
@@ -25,6 +22,9 @@ def _count(text: str) -> object:
 def train(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="A folder of clean images.")],
     output: Annotated[Path, Argument(metavar="MODEL.json", help="The model file to write.")],
+    start: Annotated[
+        str | None, Option(metavar="M", help="Adapt this model: a file, or a name such as best.")
+    ] = None,
     size: Annotated[int | None, _count("The side of a filter, in pixels.")] = None,
     count: Annotated[int | None, _count("The number of filters.")] = None,
     states: Annotated[int | None, _count("Learn a gated field with this many states.")] = None,
@@ -41,19 +41,21 @@ def train(
 ) -> None:
     """Learn a prior from a folder of images.
 
-    The defaults are those of mrf.learning.Settings: 16 filters of 5x5. After Ctrl-C, the same
-    command continues from MODEL.json.checkpoint.
+    By default that is a small gated field, which takes about a minute. With any of --size, --count,
+    --states and --stride, the other defaults are those of mrf.learning.Settings. After Ctrl-C, the
+    same command continues from MODEL.json.checkpoint.
 
     \b
     Examples:
       mrf train photos/ prior.json
+      mrf train cells/ prior.json --start best
       mrf train scans/ prior.json --size 3 --count 8
       mrf train photos/ gated.json --states 64 --size 8 --stride 4 --count 64
       mrf denoise noisy.png clean.png --model prior.json
     """
     from mrf.cli.training_images import read_training_images
     from mrf.images import list_images
-    from mrf.learning import Settings
+    from mrf.learning import Settings, quick_settings
 
     check_suffix(output, [".json"])
     checkpoint = output.with_name(f"{output.name}.checkpoint")
@@ -73,6 +75,9 @@ def train(
         "patch_size": patch_size,
     }
     settings: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    first = None if start is None else mrf.load(start)
+    if first or not settings.keys() & {"size", "count", "states", "stride"}:
+        settings = quick_settings(first) | settings
     plan = Settings(**settings)  # refuses bad settings before the folder is read
     images, failed = read_training_images(paths, axis, data_range, plan.patch_size, seed, not quiet)
     if not images:
@@ -81,6 +86,7 @@ def train(
         model = mrf.train(
             images,
             data_range=None if data_range is None else 255,  # They are grey levels by now.
+            start=first,
             checkpoint=checkpoint,
             overwrite=overwrite,
             seed=seed,

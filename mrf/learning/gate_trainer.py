@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mrf.errors import InputError
 from mrf.learning.initialisation import starting_filters
 from mrf.learning.optimisers import Array, adam_step
 from mrf.learning.trainer import Trainer
@@ -43,10 +44,21 @@ class GateTrainer(Trainer):
         # A clique accounts for stride² pixels. These states would all be as likely as each other.
         pixels, contrasts = settings.stride**2, np.geomspace(*_START_CONTRASTS, settings.states)
         centres = np.log(pixels / settings.count / contrasts**2)[:, None]
+        log_precisions = self.rng.normal(centres, _START_SPREAD, shape)
+        log_weights = -pixels * np.log(contrasts)
+        scaled = self._normalised(filters := filters.reshape(settings.count, -1))
+        if settings.keep_states:
+            layout = isinstance(start, GatedField) and (start.states, start.stride)
+            if not isinstance(start, GatedField) or layout != (settings.states, settings.stride):
+                raise InputError(
+                    "keep_states needs a gated start with these states and this stride"
+                )
+            growth = np.square(scaled).sum(axis=1) / np.square(filters).sum(axis=1)
+            log_precisions, log_weights = np.log(start.precisions / growth), start.log_weights
         return {
-            "filters": self._normalised(filters.reshape(settings.count, -1)),
-            "log_precisions": self.rng.normal(centres, _START_SPREAD, shape),
-            "log_weights": -pixels * np.log(contrasts)[None],
+            "filters": scaled,
+            "log_precisions": log_precisions,
+            "log_weights": log_weights[None].copy(),
             "filter_moments": np.zeros((2, settings.count, self._basis.shape[1])),
             "precision_moments": np.zeros((2, *shape)),
             "shares": np.zeros((settings.states, 1)),

@@ -70,6 +70,8 @@ class Optimiser(Record):
 
     learn_filters : bool
         False keeps the initial filters.
+    keep_states : bool
+        Start from the states of the gated field `start`, and not only from its filters.
     normalise_filters : bool
         Keep each filter at unit norm (section 3.3).
     initialisation : {"broad", "uniform"}
@@ -90,6 +92,7 @@ class Optimiser(Record):
     """
 
     learn_filters: bool = True
+    keep_states: bool = False
     normalise_filters: bool = setting(True, gated=False)
     initialisation: Literal["broad", "uniform"] = setting("broad", gated=False)
     optimiser: Literal["natural", "adam", "momentum"] = setting("natural", gated=False)
@@ -184,8 +187,8 @@ class Settings(Course, Optimiser, Chains, Architecture):
             )
 
     def _check_experts(self) -> None:
-        if self.stride > 1 or self.count > _MOST_EXPERTS:
-            raise InputError(f"stride, or a count above {_MOST_EXPERTS}, needs states")
+        if self.stride > 1 or self.count > _MOST_EXPERTS or self.keep_states:
+            raise InputError(f"stride, keep_states or a count above {_MOST_EXPERTS}, needs states")
         if self.settling_size and not self.calibration:
             raise InputError("settling_size needs states or calibration")
         if self.calibration and self.boundary != "toroidal":

@@ -152,3 +152,12 @@ def test_a_gated_field_is_trained_shown_and_sampled(run, photo):
     assert run("sample new.json new.npy --size 9 --sweeps 3 --quiet").status == 0
     assert np.load("new.npy").shape == (1, 9, 9)
     assert "multiples of 3" in run("sample new.json other.npy --size 10 --quiet").err
+
+
+def test_the_default_prior_is_gated_and_can_be_adapted(run, photo):
+    brief = "--updates 2 --chains 2 --quiet"
+    assert "gated by 64 states" in run(f"train photos first.json {brief}").out
+    assert run(f"train photos second.json --start first.json {brief} --seed 1").status == 0
+    first, second = (mrf.load(f"{name}.json") for name in ("first", "second"))
+    assert np.abs(np.log(second.precisions / first.precisions)).max() < 0.3
+    assert "starting filters" in run("train photos third.json --start first.json --count 9").err

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import mrf
-from mrf.learning import DivergedError, Settings, initial_model, training
+from mrf.learning import DivergedError, Settings, initial_model, quick_settings, training
 from mrf.learning.data import TrainingSet
 from mrf.learning.expert_trainer import ExpertTrainer
 from mrf.learning.gate_trainer import GateTrainer
@@ -225,3 +225,14 @@ def test_mirroring_adds_each_image_reversed():
 def test_settings_that_do_not_suit_the_kind_of_model_are_refused(settings, message):
     with pytest.raises(mrf.InputError, match=message):
         Settings(**settings)
+
+
+def test_kept_states_give_the_same_energy_on_other_images(photograph, random_gated):
+    start, still = (
+        random_gated(4, 6, 5, 2),
+        {"filter_rate": 0, "precision_rate": 0, "weight_rate": 0},
+    )
+    start.precisions /= 100
+    settings = quick_settings(start) | still | {"updates": 1, "chains": 2, "settling": 0.0}
+    model = mrf.train([photograph / 2], start=start, **settings | {"damping": False})
+    assert model.energy(photograph) == pytest.approx(start.energy(photograph), rel=1e-3)
