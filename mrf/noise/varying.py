@@ -74,7 +74,7 @@ class PoissonGaussian(Varying):
         root = np.sqrt(1.5)
         mean = np.maximum(stabilised, root)
         counts = mean**2 / 4 - 1 / 8 + np.polyval([5 / 8 * root, -11 / 8, root / 4, 0], 1 / mean)
-        return self.offset + self.gain * counts - self.sigma**2 / self.gain
+        return self.offset + self.gain * np.maximum(counts, 0) - self.sigma**2 / self.gain
 
     def spills_below(self, value: float) -> bool:
         """See `Varying.spills_below`. Without read noise, the lowest pixels counted no photon."""

@@ -11,7 +11,7 @@ from mrf.noise import Correlated, Curve, PoissonGaussian, White, load
 
 CLEAN = data.camera()[60:188:2, 180:308:2] * 0.8 + 20
 MAP = np.linspace(3, 30, 64) * np.ones((64, 1))
-CURVE = Curve([20, 100, 240], [4, 16, 6])
+CURVE = Curve([20, 170, 240], [3, 18, 8])
 QUICK = {"quality": "fast", "threads": 1, "data_range": 255}
 
 pytestmark = pytest.mark.filterwarnings("ignore::mrf.ConvergenceWarning")
@@ -32,7 +32,7 @@ def test_the_inverse_transform_of_counts_is_unbiased(photons, sigma):
 
 
 def test_a_curves_transform_evens_the_noise_and_can_be_undone():
-    places = np.array([-50, 10, 60, 170, 400.0])
+    places = np.array([-50, 10, 60, 200, 400.0])
     slopes = (CURVE.stabilised(places + 0.01) - CURVE.stabilised(places - 0.01)) / 0.02
     np.testing.assert_allclose(slopes**2 * CURVE.variance(places), 1, rtol=0.06)
     np.testing.assert_allclose(CURVE.brightness_at(CURVE.stabilised(places)), places)
