@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import fft, linalg
 
-from mrf.arguments import as_floats
+from mrf.arguments import as_flag, as_floats
 from mrf.errors import InputError
 from mrf.noise.base import Noise
 from mrf.noise.varying import Varying
@@ -18,6 +18,9 @@ REACH = 4
 _LAGS = np.arange(-REACH, REACH + 1)
 # This share of the variance is white. Without it, the finest detail would count as exact.
 _WHITE_SHARE = 0.01
+# Compressed noise keeps this share of its spectrum. The rest is white, at the power of these
+# frequencies of a 16×16 patch: in brightness, and in each of the two colour channels.
+_KEPT, _TELLING = 0.25, ((2.5, 7), (1.5, 5), (1.5, 5))
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,9 @@ class Correlated(Noise):
     unresolved : float
         The standard deviation of errors that are too smooth to be told from the picture, such as
         a camera's shading. It widens the error bars, but is not in the samples.
+    compressed : bool
+        Whether JPEG has left the noise's fine detail as a few large spikes. A Gaussian of the same
+        power would keep those, so restoration takes such noise to be far whiter than it is.
 
     Examples
     --------
@@ -46,6 +52,7 @@ class Correlated(Noise):
     level: White | Varying
     covariances: Any
     unresolved: float = 0.0
+    compressed: bool = False
 
     def __post_init__(self) -> None:
         mapped = isinstance(self.level, White) and np.ndim(self.level.sigma) == 2
@@ -65,7 +72,11 @@ class Correlated(Noise):
             )
         if spread.ndim or not 0 <= spread < np.inf:
             raise InputError(f"unresolved must be a number of at least 0, not {self.unresolved!r}")
-        self._keep(covariances=table.copy(), unresolved=float(spread))
+        self._keep(
+            covariances=table.copy(),
+            unresolved=float(spread),
+            compressed=as_flag("compressed", self.compressed),
+        )
 
     @classmethod
     def between(cls, level: White | Varying, pixels: float = 0.0, channels: float = 0.0) -> Self:
@@ -97,13 +108,27 @@ class Correlated(Noise):
         """See `Noise.variance`."""
         return self.level.variance(brightness) * self.covariances[:, REACH, REACH].mean()
 
+    @property
+    def working_covariances(self) -> NDArray[np.float64]:
+        """Those that restoration works with."""
+        if not self.compressed:
+            return self.covariances
+        radii, tables = np.hypot(*np.mgrid[:16, :16]), []
+        for table, (low, high) in zip(self.covariances, _TELLING, strict=False):
+            power = cosine_powers(table, 16)[(low <= radii) & (radii < high)].mean()
+            tables.append(_KEPT * table + (1 - _KEPT) * power * gaussian_covariance(0, 0))
+        return np.array(tables)
+
     def __str__(self) -> str:
         mean = self.covariances.mean(axis=0)
         variance, variances = mean[REACH, REACH], self.covariances[:, REACH, REACH]
         pixels = (mean[REACH, REACH + 1] + mean[REACH + 1, REACH]) / 2 / variance
         channels = (variances[0] / variance - 1) / 2
         colour = f" and {channels:.2f} between colours" if abs(channels) >= 0.005 else ""
-        return f"{self.level}, correlated at {pixels:.2f} between neighbours{colour}"
+        return (
+            f"{self.level}, correlated at {pixels:.2f} between neighbours{colour}"
+            + ", compressed" * self.compressed
+        )
 
 
 def gaussian_covariance(down: float, across: float) -> NDArray[np.float64]:

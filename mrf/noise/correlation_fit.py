@@ -42,6 +42,8 @@ class Band(NamedTuple):
     #: The standard deviation over those patches of the logarithm of their power. It errs high
     #: where they are few.
     unevenness: float
+    #: The same of the finest detail, which compression leaves in some patches and not in others.
+    patchiness: float
     kurtosis: float
 
     @property
@@ -82,8 +84,9 @@ def _band(waves: Floats, brightness: Floats) -> Band:
     energy = squares.mean(axis=(1, 2)) + 1e-12
     kurtosis = np.mean(np.square(squares).mean(axis=(1, 2)) / energy**2)
     unevenness = np.log(energy).std() * (1 + 2 / quarter**0.5) / 1.25
-    middle = np.median(brightness[chosen])
-    return Band(float(middle), spectra + 1e-12, float(unevenness), float(kurtosis))
+    finest = (powers[chosen, 0] / (rings[_RINGS] + 1e-12))[:, _RADII >= 12].mean(axis=1)
+    numbers = unevenness, np.log(finest + 1e-3).std(), kurtosis
+    return Band(float(np.median(brightness[chosen])), spectra + 1e-12, *map(float, numbers))
 
 
 def levels_off(spectrum: Floats) -> bool:

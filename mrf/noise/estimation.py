@@ -1,6 +1,7 @@
 """Choosing the simplest model that fits the noise of an image, or of a series."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from statistics import median_low
 
 import numpy as np
@@ -32,15 +33,17 @@ _KURTOSIS, _STEEPEST = 3.6, 12.0
 # In grey levels: a fainter correlated noise is as likely the picture, and harms no one.
 _LEAST_STRENGTH = 4.0
 # Correlated noise replaces the independent kind if it is so many times as strong.
-_STRONGER = 1.7
+_STRONGER, _STRONGER_IF_COMPRESSED = 1.7, 1.1
+# The finest detail of Gaussian noise is less patchy than this.
+_PATCHY = 0.18
 # Under a weaker correlation, coarse detail may exceed the fitted spectrum by this factor alone.
 _PLATEAU = 1.2
 # Smaller correlations, and smaller ratios of the channels' variances, are not worth a model.
 _LEAST_CORRELATION, _CHANNEL_RATIO = 0.06, 1.4
 
 # Compression and a camera's own denoising leave too little noise in the flattest patches, and make
-# it uneven. The estimate grows with that unevenness, by up to this, and gets a white part.
-_MOST_INFLATION, _WHITE_SHARE = 1.5, 0.35
+# it uneven. The estimate grows with that unevenness, by up to this.
+_MOST_INFLATION = 1.5
 # What no spectrum shows of such noise: this share of it, up to this many grey levels.
 _UNRESOLVED_SHARE, _MOST_UNRESOLVED = 0.55, 2.5
 
@@ -101,7 +104,7 @@ def estimate_shared(
         return _by_channel(fine, sigma, levels) if isinstance(level, White) else level
     if opponent:
         return noise
-    return Correlated(noise.level, noise.covariances.mean(axis=0)[None], noise.unresolved)
+    return replace(noise, covariances=noise.covariances.mean(axis=0)[None])
 
 
 def _joined(patches: list[Floats]) -> Floats:
@@ -131,23 +134,20 @@ def _strongly_correlated(
     # A band with texture takes after its neighbours, but cannot hold more noise than detail.
     strength = np.minimum(np.interp(brightness, places, own), ceiling)
     independent = np.sqrt(level.variance(unit * brightness)) / unit
-    if (
-        np.median(strength) < _LEAST_STRENGTH
-        or np.median(own / np.interp(places, brightness, independent + 1e-6)) < _STRONGER
-    ):
+    excess_strength = np.median(own / np.interp(places, brightness, independent + 1e-6))
+    compressed = min(band.patchiness for band in noisy) > _PATCHY
+    needed = _STRONGER_IF_COMPRESSED if compressed else _STRONGER
+    if np.median(strength) < _LEAST_STRENGTH or excess_strength < needed:
         return None
     shapes = np.array([band.spectra / band.strength**2 for band in noisy])
     shape = np.exp(np.log(shapes).mean(axis=0))
     covariances, excess = fit_spectra(shape)
     white = _between_neighbours(covariances[0]) < _LEAST_CORRELATION
-    if white or (excess > _PLATEAU and levels_off(shape[0])) or two_valued(patches[::8, 0]):
+    white_on_texture = white or (excess > _PLATEAU and levels_off(shape[0]))
+    if (white_on_texture and not compressed) or two_valued(patches[::8, 0]):
         return None
     inflation = np.clip(min(band.unevenness for band in noisy) / _GAUSSIAN, 1, _MOST_INFLATION)
-    doubt = min((inflation - 1) / 0.25, 1)
-    share = _WHITE_SHARE * doubt
-    covariances = np.array([with_white(with_white(each), share) for each in covariances]) / (
-        1 - share
-    )
+    covariances = np.array([with_white(each) for each in covariances])
     variance = covariances[:, REACH, REACH].mean()
     sigmas = inflation * unit * strength * np.sqrt(variance)
     typical = float(np.sqrt(np.square(sigmas).mean()))
@@ -155,7 +155,8 @@ def _strongly_correlated(
     return Correlated(
         Curve(unit * brightness, sigmas) if varies else White(typical),
         covariances / variance,
-        doubt * min(_UNRESOLVED_SHARE * typical, _MOST_UNRESOLVED * unit),
+        compressed * min(_UNRESOLVED_SHARE * typical, _MOST_UNRESOLVED * unit),
+        compressed,
     )
 
 

@@ -64,7 +64,7 @@ def _under_even_noise(
     blurred = options.kernel is not None
     scene = build_scene(pixels, white, levels, blurred, mend=not isinstance(noise, White))
     if isinstance(noise, Correlated) and scene.sigma:
-        table = noise.covariances
+        table = noise.working_covariances
         # Grey that is stored as RGB has the noise of one of those.
         table = table if len(table) == len(scene.planes) else table.mean(axis=0, keepdims=True)
         scene = scene._replace(
