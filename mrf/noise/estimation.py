@@ -29,7 +29,7 @@ _GAUSSIAN, _EVEN = 0.13, 0.17
 # To count as noise, detail must be fainter than this many grey levels, and more so if uneven.
 _FAINT, _FALL = 22.0, 1.3
 # Detail with heavier tails is texture. So is steeper detail, unless it is faint and even.
-_KURTOSIS, _STEEPEST = 3.6, 12.0
+_KURTOSIS, _STEEPEST = 3.4, 12.0
 # In grey levels: a fainter correlated noise is as likely the picture, and harms no one.
 _LEAST_STRENGTH = 4.0
 # Correlated noise replaces the independent kind if it is so many times as strong.
@@ -115,7 +115,9 @@ def _joined(patches: list[Floats]) -> Floats:
 
 def _is_noise(band: Band) -> bool:
     """Judge a band in grey levels."""
-    even = band.unevenness < (_GAUSSIAN + _EVEN) / 2
+    # A lawn in a JPEG can be as even as noise. Compressed noise of that strength has no slope.
+    lawn = band.patchiness > _PATCHY and band.strength > 1.5 * _FAINT and band.slope > 2
+    even = band.unevenness < _GAUSSIAN and not lawn
     faint = band.strength * (band.unevenness / _EVEN) ** _FALL < _FAINT
     on_a_slope = band.strength < _FAINT * 2 / 3 and band.unevenness < 1.4 * _EVEN
     return (even or faint) and band.kurtosis < _KURTOSIS and (band.slope < _STEEPEST or on_a_slope)
