@@ -20,6 +20,8 @@ class Noise(ABC):
 
     #: Its name in a file.
     KIND: ClassVar[str]
+    #: The standard deviation of errors that the model does not describe. It widens the error bars.
+    unresolved: float = 0.0
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     @abstractmethod

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import fft, linalg
 
-from mrf.arguments import as_flag, as_floats
+from mrf.arguments import as_flag, as_floats, as_positive
 from mrf.errors import InputError
 from mrf.noise.base import Noise
 from mrf.noise.varying import Varying
@@ -58,10 +58,7 @@ class Correlated(Noise):
         mapped = isinstance(self.level, White) and np.ndim(self.level.sigma) == 2
         if mapped or not isinstance(self.level, White | Varying):
             raise InputError("level must be White without a map, PoissonGaussian or a Curve")
-        table, spread = (
-            as_floats("covariances", self.covariances),
-            as_floats("unresolved", self.unresolved),
-        )
+        table = as_floats("covariances", self.covariances)
         if table.shape not in [(channels, _LAGS.size, _LAGS.size) for channels in (1, 3)]:
             raise InputError(
                 f"covariances must have shape (1, 9, 9) or (3, 9, 9), not {table.shape}"
@@ -70,8 +67,7 @@ class Correlated(Noise):
             raise InputError(
                 "covariances must be symmetric about their centre, and positive definite"
             )
-        if spread.ndim or not 0 <= spread < np.inf:
-            raise InputError(f"unresolved must be a number of at least 0, not {self.unresolved!r}")
+        spread = self.unresolved and as_positive("unresolved", self.unresolved)
         self._keep(
             covariances=table.copy(),
             unresolved=float(spread),

@@ -46,6 +46,8 @@ _LEAST_CORRELATION, _CHANNEL_RATIO = 0.06, 1.4
 _MOST_INFLATION = 1.5
 # What no spectrum shows of such noise: this share of it, up to this many grey levels.
 _UNRESOLVED_SHARE, _MOST_UNRESOLVED = 0.55, 2.5
+# The same of counts, for a detector's fixed pattern, drift and smear, which one frame hardly shows.
+_UNRESOLVED_OF_COUNTS = 0.18
 
 
 def estimate(image: ArrayLike, data_range: float | None = None) -> Noise:
@@ -100,6 +102,9 @@ def estimate_shared(
     if noise is None and (sigma or isinstance(level, Varying)):
         noise = _weakly_correlated(coarse, level, levels)
         noise = None if blurred and isinstance(level, Varying) else noise
+    if noise is None and isinstance(level, PoissonGaussian):
+        typical = np.sqrt(level.variance(fine.mean(axis=(2, 3))).mean())
+        return replace(level, unresolved=_UNRESOLVED_OF_COUNTS * float(typical))
     if noise is None:
         return _by_channel(fine, sigma, levels) if isinstance(level, White) else level
     if opponent:

@@ -37,7 +37,7 @@ class Varying(Noise):
 class PoissonGaussian(Varying):
     """Photon counts with read noise: `offset` + `gain` × Poisson + Gaussian noise of `sigma`.
 
-    The clean image is the mean of that, so it keeps the offset.
+    The clean image is the mean of that, so it keeps the offset. `unresolved` is as in `Correlated`.
 
     Examples
     --------
@@ -51,11 +51,13 @@ class PoissonGaussian(Varying):
     gain: float
     sigma: float = 0.0
     offset: float = 0.0
+    unresolved: float = 0.0
 
     def __post_init__(self) -> None:
         sigma, offset = as_floats("sigma", self.sigma), as_floats("offset", self.offset)
         if sigma.ndim or offset.ndim or not (0 <= sigma < np.inf and np.isfinite(offset)):
             raise InputError("sigma and offset must be finite numbers, and sigma not negative")
+        self._keep(unresolved=self.unresolved and as_positive("unresolved", self.unresolved))
         self._keep(gain=as_positive("gain", self.gain), sigma=float(sigma), offset=float(offset))
 
     def variance(self, brightness: NDArray[Any]) -> Floats:

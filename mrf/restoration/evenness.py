@@ -12,8 +12,8 @@ from mrf.levels import Levels
 from mrf.noise.varying import Varying
 from mrf.pixels import Pixels
 
-# A transform that compresses the highlights leaves room for more contrast, which is worth 0.05 dB.
-_CONTRAST = 1.25
+# A transform that compresses the highlights leaves room for more contrast, which helps dim images.
+_CONTRAST = 1.6
 _PIXELS_A_BAND = 2**20
 # Under a blur, no variance counts as less than this share of the mean, lest chains stall.
 _LEAST_VARIANCE = 1 / 16

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from mrf.colour import mix_channels, opponent_basis
 from mrf.errors import ConvergenceWarning
 from mrf.levels import Levels
-from mrf.noise import Correlated, Noise, White
+from mrf.noise import Correlated, Noise, PoissonGaussian, White
 from mrf.noise.varying import Varying
 from mrf.pixels import Pixels
 from mrf.qualities import plan_sweeps
@@ -43,7 +43,7 @@ def restore(pixels: Pixels, noise: Noise, levels: Levels, options: Options) -> P
     else:
         even = Evened(pixels, levels, level)
         plain = noise
-        if isinstance(noise, Correlated) and noise.unresolved:
+        if isinstance(noise, Correlated | PoissonGaussian) and noise.unresolved:
             plain = replace(
                 noise, unresolved=noise.unresolved * even.sigma / typical_sigma(level, pixels)
             )
@@ -70,8 +70,7 @@ def _under_even_noise(
         scene = scene._replace(
             covariances=np.broadcast_to(table, (len(scene.planes), *table.shape[1:]))
         )
-    unresolved = noise.unresolved if isinstance(noise, Correlated) else 0.0
-    averages = _sample(scene, options, float(unresolved / scene.scales.mean()) ** 2)
+    averages = _sample(scene, options, float(noise.unresolved / scene.scales.mean()) ** 2)
     if not averages.converged:
         remedy = "; a higher quality samples for longer" * (options.quality != "precise")
         warnings.warn(
