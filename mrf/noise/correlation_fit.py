@@ -89,6 +89,14 @@ def _band(waves: Floats, brightness: Floats) -> Band:
     return Band(float(np.median(brightness[chosen])), spectra + 1e-12, *map(float, numbers))
 
 
+def smear(spectrum: Floats) -> float:
+    """Return the correlations along rows and columns, summed, that the fine detail alone shows."""
+    ripples = 2 * np.cos(np.pi * np.indices((SIDE, SIDE)).reshape(2, -1).T / SIDE)
+    design, fine = np.column_stack([np.ones(SIDE**2), ripples]), _RADII >= 7
+    variance, *covariances = np.linalg.lstsq(design[fine], spectrum[fine])[0]
+    return float(np.clip(sum(covariances) / variance, 0, 0.25))
+
+
 def levels_off(spectrum: Floats) -> bool:
     """Return whether the finest detail has the flat spectrum of white noise."""
     fine, finest = spectrum[(_RADII >= 10) & (_RADII < 14)], spectrum[_RADII >= 16]

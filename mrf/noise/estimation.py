@@ -12,7 +12,7 @@ from mrf.levels import Levels, find_levels
 from mrf.noise import brightness_fit, correlation_fit
 from mrf.noise.base import Noise
 from mrf.noise.correlated import REACH, Correlated, with_white
-from mrf.noise.correlation_fit import Band, fit_spectra, flattest_by_band, levels_off
+from mrf.noise.correlation_fit import Band, fit_spectra, flattest_by_band, levels_off, smear
 from mrf.noise.floor import two_valued
 from mrf.noise.patches import Floats, clean_patches, radii, unclipped_below, waves_of
 from mrf.noise.varying import Curve, PoissonGaussian, Varying
@@ -46,7 +46,7 @@ _LEAST_CORRELATION, _CHANNEL_RATIO = 0.06, 1.4
 _MOST_INFLATION = 1.5
 # What no spectrum shows of such noise: this share of it, up to this many grey levels.
 _UNRESOLVED_SHARE, _MOST_UNRESOLVED = 0.55, 2.5
-# The same of counts, for a detector's fixed pattern, drift and smear, which one frame hardly shows.
+# The same of counts, for a detector's fixed pattern and drift, which one frame hardly shows.
 _UNRESOLVED_OF_COUNTS = 0.18
 
 
@@ -103,8 +103,7 @@ def estimate_shared(
         noise = _weakly_correlated(coarse, level, levels)
         noise = None if blurred and isinstance(level, Varying) else noise
     if noise is None and isinstance(level, PoissonGaussian):
-        typical = np.sqrt(level.variance(fine.mean(axis=(2, 3))).mean())
-        return replace(level, unresolved=_UNRESOLVED_OF_COUNTS * float(typical))
+        return _with_allowances(level, fine, coarse)
     if noise is None:
         return _by_channel(fine, sigma, levels) if isinstance(level, White) else level
     if opponent:
@@ -186,6 +185,19 @@ def _weakly_correlated(
     return Correlated(
         _scaled(level, variance), np.array([*map(with_white, covariances / variance)])
     )
+
+
+def _with_allowances(level: PoissonGaussian, fine: Floats, coarse: Floats) -> PoissonGaussian:
+    """A detector may pass a little of each count on to the next pixel, as in a scan.
+
+    The finest detail, which gave the gain, then has less noise than the detail that matters.
+    """
+    smears = [smear(band.spectra[0]) for band in flattest_by_band(level.stabilised(coarse))]
+    # Texture only raises a correlation.
+    factor = 1 + 2 * np.quantile(smears, 0.3) if len(smears) > 2 else 1
+    typical = np.sqrt(factor * level.variance(fine.mean(axis=(2, 3))).mean())
+    sigma, unresolved = factor**0.5 * level.sigma, _UNRESOLVED_OF_COUNTS * typical
+    return PoissonGaussian(factor * level.gain, sigma, level.offset, unresolved)
 
 
 def _between_neighbours(covariance: Floats) -> float:

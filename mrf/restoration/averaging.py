@@ -170,8 +170,8 @@ def average_chains(
     """Run two samplers, and return the moments of the part of their images within `frame`.
 
     Two are the fewest whose difference measures the Monte Carlo error. `mixing` maps their channels
-    to the ones to report, and `limits` is the range that the true image is known to lie in. The
-    variance `unresolved` is known to be missing from the chains, and is added to theirs.
+    to the ones to report, and `limits` is the range that the true image is known to lie in. Beside
+    an `unresolved` variance, which the chains do not see, a Monte Carlo error costs less.
     """
     first, second = chains = [_Chain(sampler, mixing, limits) for sampler in samplers]
     ratio, most = 10 ** (schedule.tolerance / 10) - 1, schedule.most_sweeps - schedule.burn_in
@@ -196,7 +196,7 @@ def average_chains(
             kept[index] = chains[index % 2].draw(frame)
     # The results take the place of the first chain's moments.
     for band in _bands(frame):
-        first.squares[band] = _variances(first, second, band)[1] + unresolved
+        first.squares[band] = _variances(first, second, band)[1]
         first.mean[band] = (first.estimate(band) + second.estimate(band)) / 2
     mean, variances = first.mean[frame], first.squares[frame]
     rhat = (variance / within) ** 0.5 if within else 1.0

@@ -70,7 +70,11 @@ def _under_even_noise(
         scene = scene._replace(
             covariances=np.broadcast_to(table, (len(scene.planes), *table.shape[1:]))
         )
-    averages = _sample(scene, options, float(noise.unresolved / scene.scales.mean()) ** 2)
+    unresolved = float(noise.unresolved / scene.scales.mean()) ** 2
+    # After compression that error is surely there. Otherwise it is only allowed for.
+    certain = isinstance(noise, Correlated) and noise.compressed
+    averages = _sample(scene, options, unresolved * certain)
+    np.add(averages.variance, unresolved, out=averages.variance)
     if not averages.converged:
         remedy = "; a higher quality samples for longer" * (options.quality != "precise")
         warnings.warn(
