@@ -90,11 +90,11 @@ def _band(waves: Floats, brightness: Floats) -> Band:
 
 
 def smear(spectrum: Floats) -> float:
-    """Return the correlations along rows and columns, summed, that the fine detail alone shows."""
+    """Return how much more the fine detail correlates along rows than along columns."""
     ripples = 2 * np.cos(np.pi * np.indices((SIDE, SIDE)).reshape(2, -1).T / SIDE)
     design, fine = np.column_stack([np.ones(SIDE**2), ripples]), _RADII >= 7
-    variance, *covariances = np.linalg.lstsq(design[fine], spectrum[fine])[0]
-    return float(np.clip(sum(covariances) / variance, 0, 0.25))
+    variance, down, across = np.linalg.lstsq(design[fine], spectrum[fine])[0]
+    return float(np.clip((across - down) / variance, -0.25, 0.25))
 
 
 def levels_off(spectrum: Floats) -> bool:

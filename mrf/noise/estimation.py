@@ -193,8 +193,7 @@ def _with_allowances(level: PoissonGaussian, fine: Floats, coarse: Floats) -> Po
     The finest detail, which gave the gain, then has less noise than the detail that matters.
     """
     smears = [smear(band.spectra[0]) for band in flattest_by_band(level.stabilised(coarse))]
-    # Texture only raises a correlation.
-    factor = 1 + 2 * np.quantile(smears, 0.3) if len(smears) > 2 else 1
+    factor = 1 + 2 * abs(np.median(smears)) if len(smears) > 2 else 1
     typical = np.sqrt(factor * level.variance(fine.mean(axis=(2, 3))).mean())
     sigma, unresolved = factor**0.5 * level.sigma, _UNRESOLVED_OF_COUNTS * typical
     return PoissonGaussian(factor * level.gain, sigma, level.offset, unresolved)
