@@ -54,7 +54,7 @@ calibration:
 denoising:
   protocols: [8bit]
   sigmas: [25]
-  # The quality `paper` scores about 0.03 dB more, and would take the study past 240 CPU minutes.
+  # The quality `paper` would take the study past 240 CPU minutes.
   quality: standard
   batch: 17
   methods:
