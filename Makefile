@@ -24,8 +24,9 @@ lint: venv
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+# The other parts need the cores on which BLAS's threads would wait.
 test-library: venv
-	$(BIN)/pytest --ignore=tests/workflow
+	OMP_NUM_THREADS=1 $(BIN)/pytest --ignore=tests/workflow
 
 test-workflow: venv
 	$(BIN)/pytest tests/workflow

@@ -82,10 +82,10 @@ def test_a_clipped_value_is_drawn_from_its_truncated_conditional():
     centre, spread = 255 - row @ (values.ravel() - 243) / row[place], row[place] ** -0.5
 
     observation = Correlated(values, np.ones(SHAPE, bool), noises, (0, 255), TO_OPPONENT)
-    draws = []
+    draws, reader = [], (rotation.T @ linalg.inv(whole))[place]
     for _ in range(2000):
         evidence = observation.draw(images, rng)
         gradient = (evidence.precision * (evidence.values - images)).ravel()
-        draws.append(243 + (rotation.T @ linalg.solve(whole, gradient, assume_a="pos"))[place])
+        draws.append(243 + reader @ gradient)
     expected = stats.truncnorm((255 - centre) / spread, np.inf, centre, spread)
     assert stats.kstest(draws, expected.cdf).pvalue > 1e-3

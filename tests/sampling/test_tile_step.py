@@ -75,7 +75,7 @@ def test_tiles_move_to_their_conditional_mean(size, count, stride, toroidal, cou
 
     for number in range(2):
         moved, drift = image.copy(), np.zeros_like(image)
-        evidence = Evidence(values, precision, coupling)
+        evidence = Evidence(values, precision, None if coupling is None else coupling[None])
         TileSolver(1, (14, 7)).sweep(model, moved, evidence, toroidal, rng, number, drift)
         free = drift.ravel() != 0
         assert free.mean() > 0.15

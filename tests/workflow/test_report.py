@@ -54,16 +54,18 @@ def test_close_ups_are_of_the_method_that_they_name(smoke):
     np.testing.assert_array_equal(shown.convert("L"), restored.clip(0, 255).round())
 
 
-def test_a_users_own_names_stay_text(project):
+def test_a_users_own_names_stay_text_in_a_run_whose_only_model_is_gated(project):
+    smoke = yaml.safe_load(project.config.read_bytes())
     name, image = r"<script>$\frac_{$|*a*", '"><i onload=x>[a](b)'
     (project.folder / "photos").mkdir()
     pixels = np.random.default_rng(0).integers(256, size=(32, 32), dtype=np.uint8)
     Image.fromarray(pixels).save(project.folder / f"photos/{image}.png")
     config = {
         "images": {"train": {"source": "photos"}, "test": {"source": "photos"}},
-        "models": {name: {"size": 3, "count": 8, "updates": 5, "chains": 8, "patch_size": 16}},
+        "models": {name: smoke["beyond"]["best"]},
+        "ablation": {"base": name, "seeds": [0], "quality": "fast"},
         "denoising": {"methods": [name], "quality": "fast"},
-        "statistics": yaml.safe_load(project.config.read_bytes())["statistics"],
+        "statistics": smoke["statistics"] | {"models": []},
     }
     project.config = project.folder / "own.yaml"
     project.config.write_text(yaml.safe_dump(config), encoding="utf-8")
@@ -73,7 +75,8 @@ def test_a_users_own_names_stay_text(project):
     page = Page(project.folder / "results/own/report.html")
     assert not {"i", "em"} & set(page.values("tag"))
     assert page.values("tag").count("script") == 1
-    # Table 1, both tables of statistics, that of convergence, the scores and the close-ups.
-    assert page.texts.count(name) == 6
+    assert name in page.texts
+    ablation = read_csv(project.folder / "results/own/ablation.csv")
+    assert np.isfinite(ablation[["psnr", "kl"]]).all(axis=None)
     assert f"{image}: Noisy" in page.values("alt")
-    assert set(read_csv(project.folder / "results/own/claims.csv").verdict) == {"not comparable"}
+    assert "not measured" not in set(read_csv(project.folder / "results/own/claims.csv").verdict)

@@ -4,7 +4,6 @@ import json
 
 import numpy as np
 import pytest
-import yaml
 from skimage import data
 from skimage.metrics import peak_signal_noise_ratio
 
@@ -65,18 +64,3 @@ def test_manifest_has_the_cpu_time_of_each_rule(smoke):
     logs = {path.stem for path in (smoke.results / "logs").iterdir()}
     assert study["cpu_seconds"].keys() == logs
     assert min(study["cpu_seconds"].values()) > 0
-
-
-def test_a_run_whose_only_model_is_gated_reaches_its_report(project):
-    config = yaml.safe_load(project.config.read_bytes())
-    project.config = project.folder / "gated.yaml"
-    own = {
-        "models": {"gated": config["beyond"]["best"]},
-        "denoising": {"methods": ["gated"], "quality": "fast"},
-        "ablation": {"base": "gated", "seeds": [0], "images": 1, "quality": "fast"},
-        "statistics": config["statistics"] | {"models": []},
-    }
-    project.config.write_text(yaml.safe_dump({"images": config["images"]} | own))
-    project.run()
-    scores = read_csv(project.folder / "results/gated/ablation.csv")
-    assert np.isfinite(scores[["psnr", "kl"]]).all(axis=None)

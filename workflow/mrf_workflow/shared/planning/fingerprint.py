@@ -7,7 +7,6 @@ functions, imports that only those need, and formatting do not count.
 
 import ast
 import hashlib
-import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec, resolve_name
@@ -48,6 +47,7 @@ def used_modules(*names: str) -> set[str]:
     return modules
 
 
+@cache
 def _is_local(package: str) -> bool:
     return Path(f"{package}.py").is_file() or Path(package, "__init__.py").is_file()
 
@@ -73,6 +73,7 @@ def _is_package(module: str) -> bool:
     return path is not None and path.name == "__init__.py"
 
 
+@cache
 def _defining_module(name: str) -> str | None:
     parent, _, attribute = name.rpartition(".")
     if not parent:
@@ -116,10 +117,20 @@ def _code(module: str) -> str:
     return ast.unparse(_tree(module))
 
 
-def _imports(module: str) -> Iterator[tuple[str, str]]:
-    """Yield each name that an import in `module` binds, with the dotted name that it stands for."""
+@cache
+def _nodes(module: str) -> list[ast.AST]:
+    return list(ast.walk(_tree(module)))
+
+
+@cache
+def _imports(module: str) -> list[tuple[str, str]]:
+    """Return each name that an import in `module` binds, with the dotted name behind it."""
+    return list(_bindings(module))
+
+
+def _bindings(module: str) -> Iterator[tuple[str, str]]:
     package = module if _is_package(module) else module.rpartition(".")[0]
-    for node in ast.walk(_tree(module)):
+    for node in _nodes(module):
         if isinstance(node, ast.Import):
             for alias in node.names:
                 top = alias.name.partition(".")[0]
@@ -130,17 +141,20 @@ def _imports(module: str) -> Iterator[tuple[str, str]]:
                 yield alias.asname or alias.name, f"{origin}.{alias.name}"
 
 
+def _dotted(node: ast.AST) -> str | None:
+    """Return the text of a name, or of a chain of attributes that starts at one."""
+    if isinstance(node, ast.Attribute):
+        return (owner := _dotted(node.value)) and f"{owner}.{node.attr}"
+    return node.id if isinstance(node, ast.Name) else None
+
+
 @cache
 def _references(module: str) -> list[str]:
     """Return the dotted names that `module` takes from other modules."""
-    nodes = list(ast.walk(_tree(module)))
+    nodes = _nodes(module)
     inner = {id(node.value) for node in nodes if isinstance(node, ast.Attribute)}
-    expressions = (
-        ast.unparse(node)
-        for node in nodes
-        if isinstance(node, ast.Name | ast.Attribute) and id(node) not in inner
-    )
-    chains = [text.partition(".") for text in expressions if re.fullmatch(r"[\w.]+", text)]
+    names = {_dotted(node) for node in nodes if id(node) not in inner}
+    chains = [name.partition(".") for name in names if name]
     references = []
     for bound, origin in _imports(module):
         # `import mrf` followed by `mrf.train(...)` uses the learning, but not the plots.
