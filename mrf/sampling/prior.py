@@ -127,8 +127,7 @@ def sample(
     model : Field, shipped name or path
     shape : (H, W)
         Contrast mixes more slowly in larger images. The shipped models were fitted at 48 × 48,
-        but "pcd-5x5-16" at 32 × 32 and "best" at 24 × 24. A gated field needs sides that are
-        multiples of its stride.
+        but "best" at 24 × 24. A gated field needs sides that are multiples of its stride.
     count : int
     boundary : {"toroidal", "free", "fixed"}
     start : (count, H, W) array, optional
