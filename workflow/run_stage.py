@@ -4,6 +4,8 @@ SETTINGS and FILES are JSON, as `jobs.call` writes them. Beside its log, a job t
 a record of the commit and config that made its outputs.
 """
 
+import atexit
+import gc
 import inspect
 import json
 import logging
@@ -43,6 +45,9 @@ def run(stage: str, settings: dict[str, Any], files: dict[str, Any], threads: in
 
 def main() -> int:
     config, stage, settings, files, threads, log = sys.argv[1:]
+    # Collecting garbage while the libraries load, and at exit, is a fifth of a small job.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     os.environ["NUMBA_NUM_THREADS"] = threads
     with Path(log).open("wb") as stream:
         os.dup2(stream.fileno(), sys.stdout.fileno())

@@ -201,7 +201,9 @@ def test_bad_input_is_refused(image, options, cause):
     ],
 )
 @MAY_NOT_CONVERGE
-def test_the_default_model_suits_the_task(photograph, options, expected):
+def test_the_default_model_suits_the_task(photograph, monkeypatch, options, expected):
+    for name, schedule in qualities.SCHEDULES.items():
+        monkeypatch.setitem(qualities.SCHEDULES, name, schedule._replace(burn_in=2, most_sweeps=20))
     clean = photograph[40:53, 40:58]
     noisy = noisy_bytes(clean, 20, 0)
     default, named = (

@@ -116,8 +116,8 @@ def test_float32_factor_is_accurate_where_the_precision_is_ill_conditioned():
     ("processor", "features", "lanes"), [("haswell", "+avx,+avx2,+fma", 8), ("x86-64", "", 4)]
 )
 def test_kernels_run_without_avx512(processor, features, lanes):
-    if lanes > LANES:
-        pytest.skip("this processor lacks AVX")
+    if lanes >= LANES:
+        pytest.skip("this processor lacks those lanes, or the other tests run on them")
     environment = os.environ | {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": features}
     tests = [__file__, __file__.replace("test_tile_step", "test_clique_averages")]
     script = (

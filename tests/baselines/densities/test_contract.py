@@ -12,6 +12,7 @@ SETTINGS = {
     "mogsm": {"components": 3, "scales": 3, "updates": 5},
     "mogsm symmetric": {"components": 2, "scales": 3, "updates": 5, "symmetric": True},
     "gsm": {"scales": 6, "updates": 5},
+    "oica": {"chains": 2000, "steps": 800},
     "mcgsm": {"components": 2, "scales": 2, "features": 4, "iterations": 30},
 }
 
