@@ -4,7 +4,7 @@
 study: leaderboard
 
 leaderboard:
-  # These are shortened, so that the study fits in 240 CPU minutes.
+  # These are shortened, to save time.
   datasets:
     kodak-8: {source: kodak, only: 8}
     levin-16: {source: levin, only: [im1_kernel1, im1_kernel3, im1_kernel5, im1_kernel7,
