@@ -123,6 +123,8 @@ def _is_noise(band: Band) -> bool:
     lawn = band.patchiness > _PATCHY and band.strength > 1.5 * _FAINT and band.slope > 2
     even = band.unevenness < _GAUSSIAN and not lawn
     faint = band.strength * (band.unevenness / _EVEN) ** _FALL < _FAINT
+    # Uneven noise comes from a camera, which gives colour. In grey it is more likely a surface.
+    faint &= len(band.spectra) == 3 or band.unevenness < _EVEN
     on_a_slope = band.strength < _FAINT * 2 / 3 and band.unevenness < 1.4 * _EVEN
     return (even or faint) and band.kurtosis < _KURTOSIS and (band.slope < _STEEPEST or on_a_slope)
 

@@ -60,7 +60,7 @@ def test_correlation_is_measured(correlation):
     assert found.variance(CAMERA).mean() ** 0.5 == pytest.approx(10, rel=0.15)
 
 
-@pytest.mark.parametrize("name", ["grass", "gravel", "brick", "chelsea", "coins", "page"])
+@pytest.mark.parametrize("name", ["grass", "gravel", "brick", "chelsea", "coins", "page", "text"])
 def test_clean_textures_have_no_noise(name):
     image = getattr(data, name)()
     assert estimate(image).variance(image).max() < 1
