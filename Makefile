@@ -6,7 +6,7 @@ STUDY ?= paper
 RUN ?= results/$(STUDY)
 GROUPED := $(if $(filter output-sync,$(.FEATURES)),--output-sync=target)
 
-.PHONY: $(RUNS) venv test lint test-library test-workflow benchmark compare reference
+.PHONY: $(RUNS) venv test lint test-library test-mrf test-baselines test-workflow benchmark compare reference
 
 # With exec, no shell stands between make's SIGTERM and the run.
 $(RUNS): venv
@@ -15,18 +15,23 @@ $(RUNS): venv
 venv:
 	@sh scripts/make-venv.sh
 
-# The three parts run side by side. The workflow's tests include the smoke workflow.
+# The parts run side by side. The workflow's tests include the smoke workflow.
 test: venv
-	$(MAKE) --jobs=3 $(GROUPED) lint test-library test-workflow
+	$(MAKE) --jobs=4 $(GROUPED) lint test-library test-workflow
 
 lint: venv
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+test-library: test-mrf test-baselines
+
 # The other parts need the cores on which BLAS's threads would wait.
-test-library: venv
-	OMP_NUM_THREADS=1 $(BIN)/pytest --ignore=tests/workflow
+test-mrf: venv
+	OMP_NUM_THREADS=1 $(BIN)/pytest --ignore=tests/workflow --ignore=tests/baselines tests mrf
+
+test-baselines: venv
+	OMP_NUM_THREADS=1 $(BIN)/pytest tests/baselines baselines
 
 test-workflow: venv
 	$(BIN)/pytest tests/workflow
